@@ -1,0 +1,1 @@
+"""Static checks on a generated or edited project."""

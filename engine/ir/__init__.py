@@ -1,0 +1,1 @@
+"""Types and meaning: the typed tree between a routine and its Java."""

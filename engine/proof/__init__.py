@@ -1,0 +1,1 @@
+"""Running the original and the Java, and comparing them."""

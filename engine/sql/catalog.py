@@ -1,0 +1,93 @@
+"""The tables, views and types that a module's scripts define."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from engine.options import Dialect
+from engine.sql.source import Span
+from engine.sql.types import SqlType
+
+Entry = TypeVar("Entry")
+# Schema and name, each passed through `Catalog.fold`. MySQL's schema is "" until a script names a database.
+QualifiedName = tuple[str, str]
+
+
+@dataclass
+class Column:
+    name: str
+    type: SqlType
+    nullable: bool = True
+    default: str | None = None
+    # AUTO_INCREMENT, an identity or a serial.
+    auto_increment: bool = False
+    # The expression of a computed column.
+    generated: str | None = None
+    comment: str | None = None
+
+
+@dataclass
+class ForeignKey:
+    columns: tuple[str, ...]
+    table: tuple[str, ...]
+    # Empty for the other table's primary key.
+    references: tuple[str, ...]
+    name: str | None = None
+
+
+@dataclass
+class Check:
+    expression: str
+    name: str | None = None
+
+
+@dataclass
+class Table:
+    name: str
+    schema: str
+    span: Span
+    kind: Literal["table", "view", "temporary"] = "table"
+    columns: list[Column] = field(default_factory=list)
+    primary_key: tuple[str, ...] = ()
+    # Constraints and indexes on whole columns that hold for every row.
+    unique_keys: list[tuple[str, ...]] = field(default_factory=list)
+    foreign_keys: list[ForeignKey] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
+    comment: str | None = None
+    # Of a view or a CREATE TABLE ... AS: the query whose columns follow `columns`, and any names given to them.
+    query: Span | None = None
+    query_names: tuple[str, ...] = ()
+    # Where unqualified names in `query` are looked up.
+    search_path: tuple[str, ...] = ()
+    # The table that this one is a partition of, or inherits from.
+    parent: QualifiedName | None = None
+
+
+@dataclass
+class Catalog:
+    dialect: Dialect
+    tables: dict[QualifiedName, Table] = field(default_factory=dict)
+    # Enums, composites and domains.
+    types: dict[QualifiedName, SqlType] = field(default_factory=dict)
+    # MySQL: the default collation of each database whose script states one.
+    collations: dict[str, str] = field(default_factory=dict)
+
+    def fold(self, name: str) -> str:
+        """The form in which two names that mean the same object are equal."""
+        return name.lower() if self.dialect is Dialect.MYSQL else name
+
+    def table(self, name: Sequence[str], search_path: Sequence[str] = ()) -> Table | None:
+        return self.find(self.tables, name, search_path)
+
+    def find(
+        self, entries: dict[QualifiedName, Entry], name: Sequence[str], search_path: Sequence[str]
+    ) -> Entry | None:
+        """Look up a possibly qualified name. A caller's search path is unknown, so a unique bare name also matches."""
+        own = self.fold(name[-1])
+        for schema in name[-2:-1] or search_path:
+            if (entry := entries.get((self.fold(schema), own))) is not None:
+                return entry
+        if len(name) > 1:
+            return entries.get(("", own))
+        namesakes = [entry for (_, other), entry in entries.items() if other == own]
+        return namesakes[0] if len(namesakes) == 1 else None

@@ -1,0 +1,165 @@
+"""Cuts SQL into tokens by the servers' own lexical rules, keeping positions and comments."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum
+
+from engine.options import Dialect
+from engine.sql.source import Span, Untranslatable
+
+
+class TokenKind(Enum):
+    WORD = "word"
+    QUOTED = "quoted"
+    STRING = "string"
+    NUMBER = "number"
+    HEX = "hex"
+    BITS = "bits"
+    # MySQL's @name and @@name.
+    VARIABLE = "variable"
+    # PostgreSQL's $1.
+    POSITIONAL = "positional"
+    SYMBOL = "symbol"
+    END = "end"
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    kind: TokenKind
+    span: Span
+    # A string's or quoted name's content with escapes resolved; otherwise the text.
+    value: str
+    # What keywords and symbols are matched against; empty for every other kind.
+    key: str
+    # The comments between the previous token and this one.
+    comments: tuple[Span, ...] = ()
+
+    @property
+    def is_name(self) -> bool:
+        return self.kind in (TokenKind.WORD, TokenKind.QUOTED)
+
+
+_LETTER = r"A-Za-z_\u0080-\U0010ffff"
+_NUMBER = r"(?:\d+\.(?!\.)\d*|(?<![\w`\")])\.\d+|\d+)(?:[eE][-+]?\d+)?"
+_BACKSLASHED = r"'(?:[^'\\]++|\\.|'')*+'"
+_PLAIN = r"'(?:[^']++|'')*+'"
+_DOUBLE_QUOTED = r'"(?:[^"]++|"")*+"'
+
+
+def _pattern(**groups: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"(?P<{name}>{rule})" for name, rule in groups.items()), re.DOTALL | re.ASCII)
+
+
+def _mysql_pattern(ansi_quotes: bool, backslashes: bool) -> re.Pattern[str]:
+    single = _BACKSLASHED if backslashes else _PLAIN
+    double = single.replace("'", '"')
+    return _pattern(
+        # The marks of a version comment are blanks: the server runs what stands between them.
+        blank=r"\s+|/\*!\d{0,6}|\*/(?!\*)",
+        comment=r"(?:--(?=\s|\Z)|\#)[^\n]*|/\*(?!\+).*?\*/",
+        hint=r"/\*\+.*?\*/",
+        hex=rf"[xX]'[0-9a-fA-F]*'|0x[0-9a-fA-F]+(?![{_LETTER}])",
+        bits=rf"[bB]'[01]*'|0b[01]+(?![\d{_LETTER}])",
+        string=f"[nN]?{single}" + ("" if ansi_quotes else f"|{double}"),
+        quoted=r"`(?:[^`]++|``)*+`" + (f"|{_DOUBLE_QUOTED}" if ansi_quotes else ""),
+        number=rf"(?>{_NUMBER})(?![{_LETTER}$])|\d+\.\d+",
+        word=rf"[\d${_LETTER}]+",
+        variable=rf"@@?(?:[\d$.{_LETTER}]+|`[^`]*`|'[^']*'|\"[^\"]*\")",
+        open=r"['\"`]|/\*",
+        symbol=r"<=>|->>|->|<<|>>|<=|>=|<>|!=|:=|\|\||&&|.",
+    )
+
+
+_MYSQL = {(ansi, slashes): _mysql_pattern(ansi, slashes) for ansi in (False, True) for slashes in (False, True)}
+_POSTGRES = _pattern(
+    blank=r"\s+",
+    comment=r"--[^\n]*",
+    nested=r"/\*",
+    hex=r"[xX]'[0-9a-fA-F]*'",
+    bits=r"[bB]'[01]*'",
+    string=rf"[eE]{_BACKSLASHED}|[nN]?{_PLAIN}",
+    dollar=rf"\$(?:[{_LETTER}][\d{_LETTER}]*)?\$",
+    positional=r"\$\d+",
+    quoted=_DOUBLE_QUOTED,
+    number=r"\d+(?:_\d+)+(?:\.\d+)?|" + _NUMBER,
+    word=rf"[{_LETTER}][\d${_LETTER}]*",
+    open=r"['\"]",
+    # An operator may end in + or - only if it holds one of ~ ! @ # % ^ & | ` ?, so `a<-1` is `a < -1`.
+    symbol=r"::|:=|\.\.|(?=(?:(?!--|/\*)[-+*/<>=])*[~!@\#%^&|`?])(?:(?!--|/\*)[-+*/<>=~!@\#%^&|`?])+"
+    r"|(?:(?!--|/\*)[-+*/<>=])*(?!/\*)[*/<>=]|.",
+)
+_MYSQL_ESCAPES = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_POSTGRES_ESCAPES = {"b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t"}
+_POSTGRES_ESCAPE = re.compile(
+    r"''|\\(?:([0-7]{1,3})|(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|U00[01][0-9a-fA-F]{5})|(.))", re.S
+)
+_COMMENT_MARK = re.compile(r"/\*|\*/")
+
+
+def tokenize(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset()) -> list[Token]:
+    """The span's tokens. The last is always an END token, which carries any closing comments."""
+    backslashes = dialect is Dialect.MYSQL and "NO_BACKSLASH_ESCAPES" not in sql_mode
+    pattern = _MYSQL["ANSI_QUOTES" in sql_mode, backslashes] if dialect is Dialect.MYSQL else _POSTGRES
+    file, position = span.file, span.start
+    tokens: list[Token] = []
+    comments: list[Span] = []
+    while match := pattern.match(file.text, position, span.end):
+        group, text, start, position = match.lastgroup, match.group(), match.start(), match.end()
+        if group == "blank":
+            continue
+        if group == "nested":
+            position = _end_of_nested_comment(Span(file, start, span.end))
+        if group in ("comment", "nested", "hint"):
+            comments.append(Span(file, start, position))
+            continue
+        if group == "open":
+            raise Untranslatable(Span(file, start, position), f"{text} is never closed")
+        if group == "dollar":
+            closing = file.text.find(text, position, span.end)
+            if closing < 0:
+                raise Untranslatable(Span(file, start, position), f"{text} is never closed")
+            kind, value, position = TokenKind.STRING, file.text[position:closing], closing + len(text)
+        else:
+            kind = TokenKind(group)
+            value = _unquote(text, backslashes) if kind in (TokenKind.STRING, TokenKind.QUOTED) else text
+        key = text.upper() if kind in (TokenKind.WORD, TokenKind.SYMBOL) else ""
+        tokens.append(Token(kind, Span(file, start, position), value, key, tuple(comments)))
+        comments.clear()
+    tokens.append(Token(TokenKind.END, Span(file, span.end, span.end), "", "", tuple(comments)))
+    return tokens
+
+
+def comment_text(comment: Span) -> str:
+    """A comment's words, without its marks and rulers."""
+    text = comment.text
+    lines = text[2:-2].split("\n") if text.startswith("/*") else [text.lstrip("-#")]
+    stripped = (re.sub(r"^\s*\*+(?=\s|$)|[-=*#~_]{4,}", "", line).strip() for line in lines)
+    return "\n".join(stripped).strip()
+
+
+def _end_of_nested_comment(rest: Span) -> int:
+    depth = 0
+    for mark in _COMMENT_MARK.finditer(rest.file.text, rest.start, rest.end):
+        depth += 1 if mark.group() == "/*" else -1
+        if depth == 0:
+            return mark.end()
+    raise Untranslatable(rest, "/* is never closed")
+
+
+def _unquote(text: str, backslashes: bool) -> str:
+    quote = text[-1]
+    content = text[text.index(quote) + 1 : -1]
+    if text[0] in "eE":
+        return _POSTGRES_ESCAPE.sub(_postgres_escape, content)
+    if backslashes and quote != "`":
+        return re.sub(
+            rf"\\(.)|{quote}{quote}", lambda m: _MYSQL_ESCAPES.get(m[1], m[1]) if m[1] else quote, content, flags=re.S
+        )
+    return content.replace(quote * 2, quote)
+
+
+def _postgres_escape(match: re.Match[str]) -> str:
+    octal, hexadecimal, letter = match.groups()
+    if octal or hexadecimal:
+        return chr(int(octal, 8) if octal else min(int(hexadecimal[1:], 16), 0x10FFFF))
+    return _POSTGRES_ESCAPES.get(letter, letter) if letter else "'"

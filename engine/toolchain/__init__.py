@@ -1,0 +1,1 @@
+"""The programs that procport runs: database servers, the JDK and Maven."""
