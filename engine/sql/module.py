@@ -73,7 +73,7 @@ class Routine:
     search_path: tuple[str, ...] = ()
     # From the COMMENT clause or COMMENT ON.
     comment: str | None = None
-    # Inside the quotes for PostgreSQL, or from RETURN or BEGIN ATOMIC on. None for a trigger that only names a function.
+    # Inside the quotes for PostgreSQL, or from RETURN or BEGIN ATOMIC on. None for a trigger that names a function.
     body: Span | None = None
     # Of a CREATE TRIGGER: its table, its events in upper case, and for PostgreSQL its function.
     trigger_table: tuple[str, ...] = ()
