@@ -1,0 +1,1 @@
+"""Each dialect's operators, functions and conversions, declared once."""
