@@ -1,6 +1,7 @@
 """Cuts SQL into tokens by the servers' own lexical rules, keeping positions and comments."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
 
@@ -43,6 +44,8 @@ _LETTER = r"A-Za-z_\u0080-\U0010ffff"
 _NUMBER = r"(?:\d+\.(?!\.)\d*|(?<![\w`\")])\.\d+|\d+)(?:[eE][-+]?\d+)?"
 _BACKSLASHED = r"'(?:[^'\\]++|\\.|'')*+'"
 _PLAIN = r"'(?:[^']++|'')*+'"
+# MySQL wants a blank after the dashes, but a ruler such as ------ can mean nothing else.
+MYSQL_LINE_COMMENT = r"(?:--(?=\s|\Z|[-=*]{2}|-\s*\n)|\#)[^\n]*"
 _DOUBLE_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
@@ -56,7 +59,7 @@ def _mysql_pattern(ansi_quotes: bool, backslashes: bool) -> re.Pattern[str]:
     return _pattern(
         # The marks of a version comment are blanks: the server runs what stands between them.
         blank=r"\s+|/\*!\d{0,6}|\*/(?!\*)",
-        comment=r"(?:--(?=\s|\Z)|\#)[^\n]*|/\*(?!\+).*?\*/",
+        comment=MYSQL_LINE_COMMENT + r"|/\*(?!\+).*?\*/",
         hint=r"/\*\+.*?\*/",
         hex=rf"[xX]'[0-9a-fA-F]*'|0x[0-9a-fA-F]+(?![{_LETTER}])",
         bits=rf"[bB]'[01]*'|0b[01]+(?![\d{_LETTER}])",
@@ -98,17 +101,21 @@ _COMMENT_MARK = re.compile(r"/\*|\*/")
 
 def tokenize(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset()) -> list[Token]:
     """The span's tokens. The last is always an END token, which carries any closing comments."""
+    return list(iter_tokens(span, dialect, sql_mode))
+
+
+def iter_tokens(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset()) -> Iterator[Token]:
+    """As `tokenize`, for a caller that needs only the start of a long text."""
     backslashes = dialect is Dialect.MYSQL and "NO_BACKSLASH_ESCAPES" not in sql_mode
     pattern = _MYSQL["ANSI_QUOTES" in sql_mode, backslashes] if dialect is Dialect.MYSQL else _POSTGRES
     file, position = span.file, span.start
-    tokens: list[Token] = []
     comments: list[Span] = []
     while match := pattern.match(file.text, position, span.end):
         group, text, start, position = match.lastgroup, match.group(), match.start(), match.end()
         if group == "blank":
             continue
         if group == "nested":
-            position = _end_of_nested_comment(Span(file, start, span.end))
+            position = end_of_nested_comment(Span(file, start, span.end))
         if group in ("comment", "nested", "hint"):
             comments.append(Span(file, start, position))
             continue
@@ -123,10 +130,9 @@ def tokenize(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset(
             kind = TokenKind(group)
             value = _unquote(text, backslashes) if kind in (TokenKind.STRING, TokenKind.QUOTED) else text
         key = text.upper() if kind in (TokenKind.WORD, TokenKind.SYMBOL) else ""
-        tokens.append(Token(kind, Span(file, start, position), value, key, tuple(comments)))
+        yield Token(kind, Span(file, start, position), value, key, tuple(comments))
         comments.clear()
-    tokens.append(Token(TokenKind.END, Span(file, span.end, span.end), "", "", tuple(comments)))
-    return tokens
+    yield Token(TokenKind.END, Span(file, span.end, span.end), "", "", tuple(comments))
 
 
 def comment_text(comment: Span) -> str:
@@ -137,7 +143,7 @@ def comment_text(comment: Span) -> str:
     return "\n".join(stripped).strip()
 
 
-def _end_of_nested_comment(rest: Span) -> int:
+def end_of_nested_comment(rest: Span) -> int:
     depth = 0
     for mark in _COMMENT_MARK.finditer(rest.file.text, rest.start, rest.end):
         depth += 1 if mark.group() == "/*" else -1
