@@ -1,0 +1,1 @@
+"""Business modules and their tables."""

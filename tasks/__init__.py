@@ -1,0 +1,1 @@
+"""Migration tasks: their sources, stages, artifacts and log."""
