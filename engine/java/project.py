@@ -1,0 +1,43 @@
+"""The files of a Maven project that do not come from the source: its build, settings and README."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+from engine.options import Dialect, Options
+
+# What the generated code needs of its connection, and why. The proof connects with the same.
+JDBC_FLAGS = {
+    Dialect.MYSQL: {
+        "useAffectedRows=true": "Row counts are rows changed, as `ROW_COUNT()` gave them, and not rows matched.",
+        "tinyInt1isBit=false": "`TINYINT(1)` stays a number, so that a status of 2 is not read as true.",
+        "yearIsDateType=false": "`YEAR` stays a number.",
+    },
+    Dialect.POSTGRES: {},
+}
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("engine.java", "project_template"),
+    autoescape=select_autoescape(["xml.jinja"]),
+    undefined=StrictUndefined,
+    keep_trailing_newline=True,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def project_files(options: Options) -> dict[str, str]:
+    paths = {
+        "pom.xml": "pom.xml",
+        "README.md": "README.md",
+        "gitignore": ".gitignore",
+        "application.properties": "src/main/resources/application.properties",
+        "Application.java": f"src/main/java/{options.package.replace('.', '/')}/Application.java",
+    }
+    values = {
+        "module": options.module,
+        "package": options.package,
+        "artifact": options.package.rpartition(".")[2].encode("ascii", "ignore").decode() or "migrated",
+        "group": options.package.encode("ascii", "ignore").decode().strip("."),
+        "mysql": options.dialect is Dialect.MYSQL,
+        "flags": JDBC_FLAGS[options.dialect],
+    }
+    return {path: _TEMPLATES.get_template(f"{name}.jinja").render(values) for name, path in paths.items()}

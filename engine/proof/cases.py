@@ -1,0 +1,105 @@
+"""A cases file: named calls, each with its arguments."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from engine.errors import InputError
+from engine.sql.reader import read_files
+
+KEYS = ("name", "routine", "args")
+SHAPE = '{"name": ..., "routine": ..., "args": {...}}'
+_BETWEEN_CASES = re.compile(r"[\s,]*")
+
+
+class Case(BaseModel):
+    name: str
+    # A unit's id, its name, or its name with the schema.
+    routine: str
+    # As in the JSON, with each fraction a Decimal.
+    args: dict[str, Any] = {}
+    file: str = "cases"
+    line: int | None = None
+
+    def refusal(self, cause: str) -> InputError:
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return InputError(f"{place}: case {self.name!r}: {cause}")
+
+
+def read_cases(source: Path | str, name: str | None = None, encoding: str | None = None) -> list[Case]:
+    """Reads a file, or text that came from the file `name`. `resolve_cases` then checks them against a module."""
+    if isinstance(source, Path):
+        if source.is_dir():
+            raise InputError(f"{source} is a folder, and the cases must be one JSON file.")
+        [file] = read_files([source], encoding)
+        return read_cases(file.text, name or file.name)
+    name = name or "cases"
+    cases: dict[str, Case] = {}
+    for line, entry in _entries(source.removeprefix("\ufeff"), name):
+        case = _case(entry, name, line)
+        if earlier := cases.get(case.name):
+            raise case.refusal(f"the case on line {earlier.line} has the same name")
+        cases[case.name] = case
+    return list(cases.values())
+
+
+def json_text(value: Any) -> str:
+    """JSON in which a Decimal stays the number that it was."""
+    if isinstance(value, Decimal):
+        return str(value)
+    if isinstance(value, list):
+        return f"[{', '.join(map(json_text, value))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{json_text(key)}: {json_text(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _entries(text: str, file: str) -> Iterator[tuple[int, Any]]:
+    try:
+        whole = json.loads(text, parse_float=Decimal)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{file}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{file}: a number is too long, or values are nested too deeply") from None
+    if not isinstance(whole, list):
+        raise InputError(f"{file}:1: a cases file is a list: [{SHAPE}]")
+    decoder = json.JSONDecoder(parse_float=Decimal, parse_constant=str, object_pairs_hook=_without_repeats)
+    line, start, end = 1, 0, text.index("[") + 1
+    for _ in whole:
+        gap = _BETWEEN_CASES.match(text, end)
+        assert gap
+        line, start = line + text.count("\n", start, gap.end()), gap.end()
+        try:
+            entry, end = decoder.raw_decode(text, start)
+            json_text(entry).encode()
+        except UnicodeEncodeError:
+            raise InputError(f"{file}:{line}: a \\u escape gives only half of a character") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{file}:{line}: {error}") from None
+        yield line, entry
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if repeated := [key for key, count in Counter(key for key, _ in pairs).items() if count > 1]:
+        raise ValueError(f"the key {repeated[0]!r} is given twice")
+    return dict(pairs)
+
+
+def _case(entry: Any, file: str, line: int) -> Case:
+    if not isinstance(entry, dict):
+        raise InputError(f"{file}:{line}: a case is an object: {SHAPE}")
+    for key in ("name", "routine"):
+        if not isinstance(entry.get(key), str) or not entry[key].strip():
+            raise InputError(f'{file}:{line}: a case needs "{key}", as text')
+    case = Case(name=entry["name"], routine=entry["routine"], file=file, line=line)
+    if unknown := [key for key in entry if key not in KEYS]:
+        raise case.refusal(f"unknown key {unknown[0]!r}; a case is {SHAPE}")
+    if not isinstance(args := entry.get("args", {}), dict):
+        raise case.refusal('"args" must be an object, from parameter name to value')
+    return case.model_copy(update={"args": args})

@@ -1,0 +1,75 @@
+"""What compiling and replaying a project yield. All of it can be stored as JSON."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from engine.findings import Finding
+
+# As docs/cases.md defines it: `returns`, `out`, `result_sets`, `error` and `tables`, each only where it applies.
+# The Java side has `exception` in place of `error` where it threw something that carries no SQLSTATE.
+Outcome = dict[str, Any]
+CaseStatus = Literal["agrees", "differs", "not_run", "source_broken"]
+
+
+class CompileError(BaseModel):
+    """A complaint of the compiler, or of MyBatis about a mapper."""
+
+    # Relative to the project.
+    file: str
+    line: int | None = None
+    message: str
+    # The qualified top-level class, or a mapper's namespace.
+    java_class: str | None = None
+    # The enclosing method, mapper statement or nested record.
+    member: str | None = None
+
+
+class MethodLines(BaseModel):
+    """Where a method of a top-level class stands, from its Javadoc to its closing brace."""
+
+    file: str
+    java_class: str
+    method: str
+    line: int
+    end_line: int
+
+
+class Compilation(BaseModel):
+    errors: list[CompileError] = []
+    # Overloads have one entry each.
+    methods: list[MethodLines] = []
+
+    @property
+    def ok(self) -> bool:
+        return not self.errors
+
+
+class CaseResult(BaseModel):
+    name: str
+    args: dict[str, Any] = {}
+    status: CaseStatus
+    # None for a side that gave no outcome.
+    source: Outcome | None = None
+    java: Outcome | None = None
+    # A sentence for each difference, or one that says why the case was not judged. Empty where it agrees.
+    differences: list[str] = []
+
+    @property
+    def agrees(self) -> bool:
+        return self.status == "agrees"
+
+
+class UnitProof(BaseModel):
+    cases: list[CaseResult] = []
+    # The server's error, where the original cannot be created or lacks something that it needs.
+    source_broken: str | None = None
+
+
+class Proof(BaseModel):
+    # By unit id: the units that have a case or are broken.
+    units: dict[str, UnitProof] = {}
+    # About loading the scripts: the statements that failed or were skipped.
+    findings: list[Finding] = []
+    # Such as `MySQL 8.4.2`.
+    server: str = ""

@@ -1,0 +1,83 @@
+"""The jars and classes that the JVM worker runs on. Each is made once and kept under PROCPORT_HOME."""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from engine.errors import ToolError
+from engine.toolchain.home import home, open_folder
+from engine.toolchain.locks import locked
+from engine.toolchain.programs import java_home, program
+
+WORKER_SOURCES = Path(__file__).with_name("worker")
+SHOWN_OUTPUT = 1500
+
+
+@dataclass(frozen=True)
+class ClassPaths:
+    # What a generated project compiles against.
+    project: str
+    # That, with the drivers, the formatter and the worker's own classes.
+    worker: str
+
+
+def class_paths() -> ClassPaths:
+    """Fetches and builds whatever is missing, so `procport setup` need only call this."""
+    cache = open_folder(home() / "jvm")
+    with locked(cache / "build.lock"):
+        project, worker = _jars(cache)
+        return ClassPaths(project, os.pathsep.join([str(_worker_classes(cache, worker)), worker]))
+
+
+def _jars(cache: Path) -> tuple[str, str]:
+    pom = WORKER_SOURCES / "pom.xml"
+    folder = cache / f"jars-{_digest([pom])}"
+    lists = [folder / "project.classpath", folder / "worker.classpath"]
+    if not all(_names_existing_jars(path) for path in lists):
+        print("Fetching Spring, MyBatis and the JDBC drivers through Maven (first use only)", file=sys.stderr)
+        folder.mkdir(exist_ok=True)
+        shutil.copyfile(pom, folder / "pom.xml")
+        command = [str(program("mvn")), "--batch-mode", "--quiet", "--update-snapshots", "validate"]
+        _run(command, folder, "Maven could not fetch the jars. A mirror can be set in ~/.m2/settings.xml.")
+    return lists[0].read_text("utf-8"), lists[1].read_text("utf-8")
+
+
+def _names_existing_jars(class_path: Path) -> bool:
+    return class_path.is_file() and all(Path(jar).is_file() for jar in class_path.read_text("utf-8").split(os.pathsep))
+
+
+def _worker_classes(cache: Path, jars: str) -> Path:
+    sources = sorted(WORKER_SOURCES.glob("*.java"))
+    classes = cache / f"worker-{_digest([*sources, WORKER_SOURCES / 'pom.xml'])}"
+    if not classes.is_dir():
+        unfinished = cache / "worker-unfinished"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        options = ["-J-XX:TieredStopAtLevel=1", "-proc:none", "-encoding", "UTF-8", "-source", "17", "-target", "17"]
+        command = [str(program("javac")), *options, "-cp", jars, "-d", str(unfinished), *map(str, sources)]
+        _run(command, cache, "procport's own Java did not compile.")
+        unfinished.rename(classes)
+    return classes
+
+
+def _digest(files: list[Path]) -> str:
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file in files)).hexdigest()[:12]
+
+
+def _run(command: list[str], folder: Path, failure: str) -> None:
+    run = subprocess.run(
+        command,
+        cwd=folder,
+        env=os.environ | {"JAVA_HOME": str(java_home())},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        errors="replace",
+        check=False,
+    )
+    if run.returncode != 0:
+        raise ToolError(f"{failure}\n{run.stdout.strip()[:SHOWN_OUTPUT]}")

@@ -1,0 +1,140 @@
+"""One long-lived JVM that formats, compiles and runs generated projects."""
+
+import json
+import select
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, Self
+
+from engine.errors import ToolError
+from engine.proof.results import Compilation
+from engine.toolchain.jars import class_paths
+from engine.toolchain.programs import program
+
+BUILD_SECONDS = 1800
+JVM_OPTIONS = (
+    "-Xmx1500m",
+    "-Xss16m",
+    "-XX:TieredStopAtLevel=1",
+    "-XX:+UseSerialGC",
+    "-XX:-UsePerfData",
+    # Standard output carries the replies, so the JVM's own warnings must stay off it.
+    "-XX:+DisplayVMOutputToStderr",
+    "-Xlog:disable",
+    "-Duser.timezone=UTC",
+    "-Dfile.encoding=UTF-8",
+    # The formatter reads the compiler's own trees.
+    *(
+        f"--add-exports=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"
+        for package in ("api", "code", "comp", "file", "main", "parser", "tree", "util")
+    ),
+)
+
+
+class JvmStopped(ToolError):
+    """The JVM died or ran out of time. The next request starts another."""
+
+
+class JvmTimeout(JvmStopped):
+    pass
+
+
+class Jvm:
+    """Starts on first use, and ends with its `with` block or with this process."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._scratch = tempfile.TemporaryDirectory(prefix="procport-jvm-")
+        self._folder = Path(self._scratch.name)
+        self._compiled: tuple[dict[str, str], Compilation] | None = None
+        self._formatted: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._stop()
+        self._scratch.cleanup()
+
+    @property
+    def classes(self) -> Path:
+        """The classes and mapper XML of the project that was compiled last."""
+        return self._folder / "classes"
+
+    def format(self, files: Mapping[str, str]) -> dict[str, str]:
+        """Lays out the Java. The support package is left as written, and so is a file with a syntax error."""
+        java = {path: text for path, text in files.items() if path.endswith(".java") and not _is_support(path)}
+        known = {text: self._formatted[text] for text in java.values() if text in self._formatted}
+        if new := {path: text for path, text in java.items() if text not in known}:
+            known |= {new[path]: text for path, text in self.request("format", files=new).items()}
+        self._formatted = known
+        return {path: known[text] if path in java else text for path, text in files.items()}
+
+    def compile(self, files: Mapping[str, str]) -> Compilation:
+        """Compiles against the real jars. Mappers are loaded only once the Java has no error."""
+        sources = {path: text for path, text in files.items() if path.startswith("src/main/")}
+        if self._compiled is None or self._compiled[0] != sources:
+            self._compiled = None
+            shutil.rmtree(self.classes, ignore_errors=True)
+            self.classes.mkdir()
+            reply = self.request("compile", files=sources, classes=str(self.classes))
+            self._compiled = sources, Compilation.model_validate(reply)
+        return self._compiled[1].model_copy(deep=True)
+
+    def request(self, action: str, seconds: float = BUILD_SECONDS, **fields: Any) -> Any:
+        process = self._process or self._start()
+        assert process.stdin and process.stdout
+        try:
+            with suppress(BrokenPipeError):
+                process.stdin.write(json.dumps({"action": action, **fields}).encode() + b"\n")
+                process.stdin.flush()
+            if not select.select([process.stdout], [], [], seconds)[0]:
+                raise JvmTimeout(f"The JVM did not finish its {action} within {seconds:g} seconds.")
+            if not (line := process.stdout.readline()).endswith(b"\n"):
+                raise JvmStopped(f"The JVM {self._how_it_ended(process)} during its {action}.")
+        except BaseException:
+            # Its late reply would be taken for the answer to the next request.
+            self._stop()
+            raise
+        reply = json.loads(line)
+        if "failure" in reply:
+            raise ToolError(f"The JVM failed in its {action}: {reply['failure']}")
+        return reply["result"]
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        paths = class_paths()
+        with (self._folder / "jvm.log").open("wb") as log:
+            self._process = subprocess.Popen(
+                [program("java"), *JVM_OPTIONS, "-cp", paths.worker, "procport.Worker", paths.project],
+                cwd=self._folder,
+                env={"LC_ALL": "C.UTF-8", "TZ": "UTC"},
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+        return self._process
+
+    def _how_it_ended(self, process: subprocess.Popen[bytes]) -> str:
+        if (status := process.wait()) < 0:
+            return f"was killed by signal {-status}"
+        last_words = (self._folder / "jvm.log").read_text("utf-8", "replace").strip()[-300:]
+        return f"ended with status {status}" + (f" ({last_words})" if last_words else "")
+
+    def _stop(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(BrokenPipeError), process:
+                process.kill()
+
+
+def _is_support(path: str) -> bool:
+    """Support classes may lie one folder further down, by dialect."""
+    folders = path.split("/")[:-1]
+    return "support" in folders[-2:] and folders[-1] not in ("service", "mapper", "model")

@@ -1,0 +1,69 @@
+package procport;
+
+import com.fasterxml.jackson.core.type.TypeReference;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.PrintStream;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** Answers each line of JSON on standard input with one on standard output. */
+public final class Worker {
+    static final ObjectMapper JSON = new ObjectMapper();
+
+    private final ProjectCompiler compiler;
+
+    private Worker(String projectClassPath) throws IOException {
+        compiler = new ProjectCompiler(projectClassPath);
+    }
+
+    public static void main(String[] args) throws IOException {
+        PrintStream replies = System.out;
+        System.setOut(System.err);
+        Worker worker = new Worker(args[0]);
+        ExecutorService executor = Executors.newSingleThreadExecutor();
+        BufferedReader requests = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+        // This thread only reads, so it sees the parent's end even while the project's code loops.
+        requests.lines().forEach(line -> executor.execute(() -> worker.reply(line, replies)));
+        Runtime.getRuntime().halt(0);
+    }
+
+    private void reply(String line, PrintStream replies) {
+        byte[] reply;
+        try {
+            reply = JSON.writeValueAsBytes(Map.of("result", answer(JSON.readTree(line))));
+        } catch (Throwable failure) {
+            failure.printStackTrace();
+            reply = JSON.createObjectNode()
+                    .put("failure", Causes.root(failure).toString())
+                    .toString()
+                    .getBytes(StandardCharsets.UTF_8);
+        }
+        replies.writeBytes(reply);
+        replies.write('\n');
+        replies.flush();
+    }
+
+    private Object answer(JsonNode request) throws Exception {
+        String action = request.get("action").asText();
+        return switch (action) {
+            case "format" -> SourceFormatter.format(files(request));
+            case "compile" -> compiler.compile(files(request), classes(request));
+            default -> throw new IllegalArgumentException("no such action: " + action);
+        };
+    }
+
+    private static Map<String, String> files(JsonNode request) {
+        return JSON.convertValue(request.get("files"), new TypeReference<>() {});
+    }
+
+    private static Path classes(JsonNode request) {
+        return Path.of(request.get("classes").asText());
+    }
+}
