@@ -1,0 +1,154 @@
+"""The output folder: the project, its reports, and in `.procport/` what is needed to check it again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from engine.errors import InputError
+from engine.options import Options
+from engine.output_folder import RECORD, OutputFolder, content_hash
+from engine.proof.cases import Case, json_text, read_cases
+from engine.sql.source import SourceFile
+from engine.translation import Manifest
+
+FORMAT = 1
+_INDEX = f"{RECORD}/workspace.json"
+_MANIFEST = f"{RECORD}/manifest.json"
+_CASES = f"{RECORD}/cases.json"
+_SOURCE_SUFFIXES = (".java", ".xml", ".properties", ".yml", ".yaml")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@dataclass
+class Workspace:
+    options: Options
+    scripts: list[SourceFile]
+    loose: SourceFile | None
+    cases: list[Case]
+    manifest: Manifest
+    # The Maven project, by relative path.
+    files: dict[str, str]
+    # Set on reading: those of `files` that were changed or added by hand.
+    edited: list[str] = field(default_factory=list)
+
+
+class _Format(BaseModel):
+    format: int
+
+
+class _StoredScript(BaseModel):
+    name: str
+    # What the user's file was in. The copy is UTF-8.
+    encoding: str
+    copy_path: str
+
+
+class _Index(_Format):
+    options: Options
+    scripts: list[_StoredScript]
+    loose: _StoredScript | None
+    project: list[str]
+
+
+def check_writable(directory: Path, *, force: bool = False) -> None:
+    """Refuse a folder with hand edits before any work is done. `write_workspace` checks again, and in full."""
+    folder = OutputFolder(directory)
+    folder.read(_INDEX)
+    if not force:
+        folder.refuse_to_lose_work({})
+
+
+def write_workspace(directory: Path, workspace: Workspace, reports: Mapping[str, str], *, force: bool = False) -> None:
+    """Write what `migrate` made. Without `force`, refuse before writing anything if a person's file would be lost."""
+    if reserved := [name for name in workspace.files if name.lower().split("/")[0] == RECORD]:
+        raise InputError(f"{directory}: a project file cannot be named {reserved[0]}")
+    record: dict[str, str] = {}
+
+    def store(script: SourceFile, copy_path: str) -> _StoredScript:
+        record[copy_path] = script.text
+        return _StoredScript(name=script.name, encoding=script.encoding, copy_path=copy_path)
+
+    index = _Index(
+        format=FORMAT,
+        options=workspace.options,
+        scripts=[store(script, f"{RECORD}/scripts/{n:03}.sql") for n, script in enumerate(workspace.scripts, 1)],
+        loose=store(workspace.loose, f"{RECORD}/statements.sql") if workspace.loose else None,
+        project=sorted(workspace.files),
+    )
+    cases = [json_text({"name": case.name, "routine": case.routine, "args": case.args}) for case in workspace.cases]
+    record[_CASES] = "[" + ",".join(f"\n  {case}" for case in cases) + "\n]\n"
+    record[_MANIFEST] = workspace.manifest.model_dump_json(indent=2) + "\n"
+    record[_INDEX] = index.model_dump_json(indent=2) + "\n"
+    OutputFolder(directory).replace_all({**workspace.files, **reports, **record}, force=force)
+
+
+def write_reports(directory: Path, reports: Mapping[str, str]) -> None:
+    """Write what `verify` made. Hand edits to other files still count as such afterwards."""
+    OutputFolder(directory).replace_some(reports)
+
+
+def read_workspace(directory: Path) -> Workspace:
+    """What `migrate` was given, and the project as it now stands."""
+    folder = OutputFolder(directory)
+    if not (directory / RECORD).is_dir():
+        raise InputError(f"{directory} has no {RECORD} folder, so it is not the output of procport migrate")
+    if folder.interrupted:
+        raise InputError(f"{directory}: procport migrate was interrupted while writing here; run it again")
+    if (found := _model(folder, _INDEX, _Format).format) != FORMAT:
+        raise InputError(f"{directory / _INDEX} has format {found}, and this procport reads format {FORMAT}")
+    index, hashes = _model(folder, _INDEX, _Index), folder.hashes()
+
+    def load(script: _StoredScript) -> SourceFile:
+        text = _text(folder, script.copy_path)
+        if content_hash(text.encode()) != hashes.get(script.copy_path):
+            raise folder.damaged(script.copy_path, f"is no longer the copy of {script.name} that was migrated")
+        return SourceFile(script.name, text, script.encoding)
+
+    files = {name: _text(folder, name) for name in _project_names(folder, index)}
+    return Workspace(
+        options=index.options,
+        scripts=[load(script) for script in index.scripts],
+        loose=load(index.loose) if index.loose else None,
+        cases=read_cases(_text(folder, _CASES), _CASES),
+        manifest=_model(folder, _MANIFEST, Manifest),
+        files=files,
+        edited=[name for name, text in files.items() if content_hash(text.encode()) != hashes.get(name)],
+    )
+
+
+def _project_names(folder: OutputFolder, index: _Index) -> list[str]:
+    """The generated files that are still there, and the sources that people have added."""
+    names = set(index.project)
+    for path in folder.path("src/main").rglob("*"):
+        name = f"src/main/{path.relative_to(folder.path('src/main')).as_posix()}"
+        if path.is_symlink() and path.is_dir():
+            raise InputError(f"{folder.directory / name} is a link to a folder, whose sources would go unchecked")
+        # Editors and macOS leave hidden companions such as ._Service.java.
+        if path.suffix.lower() in _SOURCE_SUFFIXES and not path.name.startswith("."):
+            names.add(name)
+    return sorted(name for name in names if folder.path(name).is_file())
+
+
+def _text(folder: OutputFolder, name: str) -> str:
+    content = folder.read(name)
+    if content is None:
+        raise folder.damaged(name, "is missing")
+    try:
+        # The reader is as lenient as the build: javac refuses a byte-order mark, so Java keeps its own.
+        return content.decode("utf-8" if name.endswith(".java") else "utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{folder.directory / name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
+
+
+def _model(folder: OutputFolder, name: str, model: type[Model]) -> Model:
+    try:
+        return model.model_validate_json(_text(folder, name))
+    except ValidationError as error:
+        first = error.errors()[0]
+        where = f"{'.'.join(map(str, first['loc']))}: " if first["loc"] else ""
+        raise folder.damaged(name, f"is damaged ({where}{first['msg']})") from None
