@@ -1,0 +1,110 @@
+"""Finds the calls of a module's routines in a piece of SQL."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from string import ascii_lowercase, ascii_uppercase
+
+from engine.options import Dialect
+from engine.sql.module import Module, Routine
+from engine.sql.source import SourceFile, Untranslatable
+from engine.sql.tokens import Token, TokenKind, tokenize
+
+# In MySQL its `#` would start a comment.
+_BOUND_PARAMETER = re.compile(r"(?<!\\)#\{[^}]*\}")
+# After these, `name (` is a table, index, alias or type with its list.
+_NOT_BEFORE_A_CALL = frozenset(
+    {"INTO", "INSERT", "REPLACE", "IGNORE", "TABLE", "VIEW", "EXISTS", "REFERENCES", "KEY", "INDEX", "UNIQUE"}
+    | {"AS", "WITH", "RECURSIVE", "::"}
+)
+_QUERY_STARTS = frozenset({"SELECT", "WITH", "VALUES", "INSERT", "UPDATE", "DELETE", "("})
+_RUNS_STRINGS = frozenset({"PREPARE", "EXECUTE", "DO"})
+# PostgreSQL folds no other letters.
+_ASCII_LOWER = str.maketrans(ascii_uppercase, ascii_lowercase)
+
+
+class CallFinder:
+    def __init__(self, module: Module) -> None:
+        self._dialect = module.dialect
+        self._fold = module.catalog.fold
+        self._routines: dict[str, list[Routine]] = defaultdict(list)
+        for routine in module.routines:
+            if routine.kind != "trigger":
+                self._routines[self._fold(routine.name)].append(routine)
+
+    def calls(self, sql: str) -> Iterator[list[Routine]]:
+        """For each call, the routines that it may mean: several where only argument types would tell them apart."""
+        tokens = self._tokens(_BOUND_PARAMETER.sub("?", sql))
+        for place, token in enumerate(tokens):
+            if token.kind is TokenKind.STRING:
+                assigned = place > 1 and tokens[place - 2].kind is TokenKind.VARIABLE
+                if assigned or tokens[0].key in _RUNS_STRINGS:
+                    yield from self.calls(token.value)
+            elif token.is_name and (meant := self._called_at(tokens, place)):
+                yield meant
+
+    def _tokens(self, sql: str) -> list[Token]:
+        while True:
+            try:
+                return tokenize(SourceFile("", sql).whole(), self._dialect)
+            except Untranslatable as unclosed:
+                # A piece of dynamic SQL may end inside a string.
+                sql = f"{sql[: unclosed.span.start]} {sql[unclosed.span.end :]}"
+
+    def _name(self, token: Token) -> str:
+        return self._fold(token.value if token.kind is TokenKind.QUOTED else token.value.translate(_ASCII_LOWER))
+
+    def _called_at(self, tokens: list[Token], place: int) -> list[Routine]:
+        namesakes = self._routines.get(self._name(tokens[place]))
+        if not namesakes:
+            return []
+        first = place
+        while first >= 2 and tokens[first - 1].key == ".":
+            first -= 2
+        if first < place:
+            schema = self._name(tokens[place - 2])
+            namesakes = [routine for routine in namesakes if self._fold(routine.schema) in ("", schema)]
+        before, after = tokens[first - 1].key if first else "", tokens[place + 1]
+        if before == "CALL":
+            if after.key not in ("(", ";", "}") and after.kind is not TokenKind.END:
+                return []
+            # JDBC's {call} runs functions too.
+            namesakes = [routine for routine in namesakes if routine.kind == "procedure"] or namesakes
+        elif after.key == "(" and before not in _NOT_BEFORE_A_CALL:
+            namesakes = [routine for routine in namesakes if routine.kind == "function"]
+        else:
+            return []
+        if after.key != "(":
+            return namesakes
+        count, end = _arguments(tokens, place + 1)
+        if _names_a_query(before, tokens[end : end + 4]):
+            return []
+        if self._dialect is Dialect.MYSQL or count is None:
+            return namesakes
+        return [routine for routine in namesakes if _takes(routine, count)]
+
+
+def _arguments(tokens: list[Token], opening: int) -> tuple[int | None, int]:
+    """How many arguments there are, or None if the list is cut off, and the place after it."""
+    depth = commas = 0
+    for place in range(opening, len(tokens)):
+        key = tokens[place].key
+        depth += (key in ("(", "[")) - (key in (")", "]"))
+        commas += depth == 1 and key == ","
+        if depth == 0:
+            return 0 if place == opening + 1 else commas + 1, place + 1
+    return None, len(tokens)
+
+
+def _names_a_query(before: str, following: list[Token]) -> bool:
+    """Whether this is a later `name (columns) AS (query)` of a WITH clause."""
+    keys = [token.key for token in following if token.key != "MATERIALIZED"]
+    return before == "," and keys[:2] == ["AS", "("] and not _QUERY_STARTS.isdisjoint(keys[2:3])
+
+
+def _takes(routine: Routine, count: int) -> bool:
+    if routine.problem:
+        return True
+    given = [parameter for parameter in routine.parameters if parameter.mode != "table"]
+    needed = [parameter for parameter in given if parameter.mode != "out" and parameter.default is None]
+    return len(needed) <= count and (count <= len(given) or any(p.mode == "variadic" for p in given))
