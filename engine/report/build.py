@@ -1,0 +1,158 @@
+"""Puts what each stage found into one report."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import get_args
+
+from engine.findings import Finding
+from engine.gates.review import GateResult
+from engine.options import Options
+from engine.proof.blame import errors_by_unit
+from engine.proof.calls import Call, resolve_cases
+from engine.proof.cases import Case
+from engine.proof.results import CaseResult, Compilation, CompileError, Proof, UnitProof
+from engine.report.listings import listings_by_unit
+from engine.report.model import (
+    Attention,
+    AttentionKind,
+    CompileReport,
+    Listing,
+    ProjectFile,
+    Report,
+    Script,
+    UnitReport,
+)
+from engine.report.risks import risks_of
+from engine.report.verdicts import judge, review_reasons
+from engine.sql.module import Module
+from engine.translation import ExpressionCounts, Manifest, Unit
+
+
+def build_report(
+    module: Module,
+    options: Options,
+    manifest: Manifest,
+    files: Mapping[str, str],
+    gates: GateResult,
+    compilation: Compilation,
+    proof: Proof | None,
+    *,
+    verify: bool = True,
+    cases: Sequence[Case] = (),
+    edited: Collection[str] = (),
+) -> Report:
+    """`files` are the ones that were compiled, and `proof` is None where nothing ran.
+
+    `verify` is False under --no-verify. Those of `cases` that the proof lacks are listed as not run.
+    """
+    proof = proof or Proof()
+    listings, refusals = listings_by_unit(manifest, files, compilation), gates.reasons
+    errors = errors_by_unit(compilation, manifest, files)
+    # One error leaves the whole project unbuilt, and can hide others, so then no unit counts as compiled.
+    unbuilt = None if compilation.ok else f"The project does not compile: {_located(compilation.errors[0])}"
+    proofs = _with_every_case(proof, resolve_cases(cases, module, manifest), verify)
+    units = []
+    for unit in manifest.units:
+        own_error = _located(errors[unit.id][0]) if unit.id in errors else None
+        obstacle = unit.reason or refusals.get(unit.id) or own_error or unbuilt
+        refused = gates.units.get(unit.id, [])
+        units.append(_unit_report(unit, obstacle, refused, proofs.get(unit.id, UnitProof()), listings.get(unit.id, [])))
+    findings = list(dict.fromkeys([*module.findings, *manifest.findings, *gates.module, *proof.findings]))
+    every_finding = {*findings, *(finding for unit in units for finding in unit.findings)}
+    reasons = review_reasons(units, every_finding, compilation, verify=verify)
+    translated = [unit for unit in manifest.units if unit.binding]
+    return Report(
+        status="needs_review" if reasons else "completed",
+        review_reasons=reasons,
+        module=options.module,
+        dialect=options.dialect,
+        package=options.package,
+        stack=options.stack,
+        verify=verify,
+        server=proof.server or None,
+        attention=_attention(units, findings, gates),
+        units=units,
+        findings=findings,
+        kept=manifest.kept,
+        expressions=ExpressionCounts(
+            java=sum(unit.expressions.java for unit in translated),
+            database=sum(unit.expressions.database for unit in translated),
+        ),
+        compile=CompileReport(ok=compilation.ok, errors=compilation.errors),
+        scripts=[
+            Script(name=script.name, encoding=script.encoding, lines=_line_count(script.text))
+            for script in [*module.files, *filter(None, [module.loose])]
+        ],
+        files=[ProjectFile(path=path, lines=_line_count(files[path]), edited=path in edited) for path in sorted(files)],
+    )
+
+
+def _unit_report(
+    unit: Unit, obstacle: str | None, refusals: list[Finding], proof: UnitProof, listings: list[Listing]
+) -> UnitReport:
+    # The proof measures no coverage.
+    coverage = None
+    verdict, reason = judge(unit.kind, obstacle, proof, coverage)
+    return UnitReport(
+        **unit.model_dump(exclude={"reason", "binding", "statements", "findings", "original"}),
+        verdict=verdict,
+        coverage=coverage,
+        reason=reason,
+        java_class=unit.binding.java_class if unit.binding else None,
+        java_method=unit.binding.method if unit.binding else None,
+        findings=[*refusals, *unit.findings],
+        risks=risks_of(unit.features),
+        cases=proof.cases,
+        listings=listings,
+    )
+
+
+def _with_every_case(proof: Proof, calls: list[Call], verify: bool) -> dict[str, UnitProof]:
+    proofs = {unit: own.model_copy(update={"cases": list(own.cases)}) for unit, own in proof.units.items()}
+    why = "It was not replayed." if verify else "--no-verify was given."
+    for call in calls:
+        results = proofs.setdefault(call.unit.id, UnitProof()).cases
+        if all(result.name != call.case.name for result in results):
+            results.append(CaseResult(name=call.case.name, args=call.args, status="not_run", differences=[why]))
+    return proofs
+
+
+def _located(error: CompileError) -> str:
+    return f"{error.file}:{error.line}: {error.message}" if error.line else f"{error.file}: {error.message}"
+
+
+def _line_count(text: str) -> int:
+    return text.count("\n") + (text[-1:] not in ("", "\n"))
+
+
+def _attention(units: list[UnitReport], findings: list[Finding], gates: GateResult) -> list[Attention]:
+    """Most urgent first. What is said of several units in the same words is said once."""
+    items = [item for finding in findings for item in _of_finding(finding, [])]
+    items += [item for unit in units for item in _of_unit(unit, gates.units.get(unit.id, []))]
+    merged: dict[tuple[AttentionKind, str], Attention] = {}
+    for item in items:
+        first = merged.setdefault((item.kind, item.message), item)
+        first.units += [unit for unit in item.units if unit not in first.units]
+        if (first.file, first.line) != (item.file, item.line):
+            first.file = first.line = None
+    return sorted(merged.values(), key=lambda item: get_args(AttentionKind).index(item.kind))
+
+
+def _of_unit(unit: UnitReport, refusals: list[Finding]) -> Iterator[Attention]:
+    if unit.verdict == "mismatch" or unit.verdict == "manual" or unit.verdict == "source_broken":
+        yield Attention(kind=unit.verdict, message=unit.reason or "", units=[unit.id])
+    for finding in unit.findings:
+        # The first refusal is already the unit's reason.
+        if finding not in refusals[:1]:
+            yield from _of_finding(finding, [unit.id])
+    for case in unit.cases:
+        if case.status == "not_run" and unit.verdict != "manual":
+            yield Attention(
+                kind="warning", message=" ".join(["A case did not run.", *case.differences]), units=[unit.id]
+            )
+
+
+def _of_finding(finding: Finding, units: list[str]) -> Iterator[Attention]:
+    if finding.severity != "info":
+        yield Attention(
+            kind=finding.severity, message=finding.message, units=units, file=finding.file, line=finding.line
+        )

@@ -1,0 +1,121 @@
+"""The report as data. `report.json` is this, and the two pages are drawn from it alone."""
+
+from collections import Counter
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from engine.findings import Finding
+from engine.options import Dialect
+from engine.proof.results import CaseResult, CompileError
+from engine.report.risks import Risk
+from engine.report.verdicts import VERDICTS, Verdict
+from engine.translation import ExpressionCounts, LiteralChoice, UnitKind
+
+AttentionKind = Literal["mismatch", "manual", "source_broken", "review", "warning"]
+
+
+class Listing(BaseModel):
+    """A method or a mapper statement, as it stands in the project."""
+
+    language: Literal["java", "xml"]
+    file: str
+    line: int
+    text: str
+
+
+class UnitReport(BaseModel):
+    model_config = ConfigDict(validate_by_name=True, serialize_by_alias=True)
+
+    name: str
+    kind: UnitKind
+    verdict: Verdict
+    coverage: float | None
+    reason: str | None
+    depends_on: list[str]
+    id: str
+    schema_name: str | None = Field(validation_alias="schema", serialization_alias="schema")
+    signature: str
+    file: str
+    line: int
+    end_line: int
+    java_class: str | None
+    java_method: str | None
+    features: list[str]
+    findings: list[Finding]
+    risks: list[Risk]
+    calls: list[str]
+    tables_read: list[str]
+    tables_written: list[str]
+    expressions: ExpressionCounts
+    literals: list[LiteralChoice]
+    cases: list[CaseResult]
+    source: str
+    listings: list[Listing]
+
+    @property
+    def agreeing(self) -> int:
+        return sum(case.agrees for case in self.cases)
+
+
+class Attention(BaseModel):
+    """One thing to look at, and the ids of the units that it concerns."""
+
+    kind: AttentionKind
+    message: str
+    units: list[str]
+    file: str | None = None
+    line: int | None = None
+
+
+class Script(BaseModel):
+    name: str
+    encoding: str
+    lines: int
+
+
+class ProjectFile(BaseModel):
+    path: str
+    lines: int
+    # Changed or added by hand.
+    edited: bool
+
+
+class CompileReport(BaseModel):
+    ok: bool
+    errors: list[CompileError]
+
+
+class Report(BaseModel):
+    format: Literal[1] = 1
+    status: Literal["completed", "needs_review"]
+    review_reasons: list[str]
+    module: str
+    dialect: Dialect
+    package: str
+    stack: str
+    # False under --no-verify.
+    verify: bool
+    # The server that ran the cases.
+    server: str | None
+    attention: list[Attention]
+    units: list[UnitReport]
+    # About the module as a whole.
+    findings: list[Finding]
+    # Ids of the routines that must stay in the database.
+    kept: list[str]
+    expressions: ExpressionCounts
+    compile: CompileReport
+    scripts: list[Script]
+    files: list[ProjectFile]
+
+    @property
+    def verdict_counts(self) -> dict[Verdict, int]:
+        counts = Counter(unit.verdict for unit in self.units)
+        return {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+
+    @property
+    def java_share(self) -> float | None:
+        """The share of procedural expressions that run in Java, or None where there are none."""
+        total = self.expressions.java + self.expressions.database
+        return self.expressions.java / total if total else None

@@ -1,0 +1,84 @@
+"""The two rules: which verdict a unit gets, and when a migration needs a person."""
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, Protocol, get_args
+
+from engine.findings import Finding
+from engine.proof.results import Compilation, UnitProof
+from engine.translation import UnitKind
+
+# In the order in which they deserve a reviewer's time.
+Verdict = Literal["mismatch", "manual", "source_broken", "compiled", "partial", "verified", "kept"]
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+REQUIRED_COVERAGE = 0.9
+_NAMES_SHOWN = 5
+
+
+class Judged(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def verdict(self) -> Verdict: ...
+
+
+def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: float | None) -> tuple[Verdict, str | None]:
+    """A unit's verdict and its reason. `obstacle` is why it was not translated, was refused or does not compile."""
+    if kind == "trigger":
+        return "kept", None
+    if obstacle is not None:
+        return "manual", obstacle
+    for case in proof.cases:
+        if case.status == "differs":
+            return "mismatch", " ".join([f"Case {case.name} differs.", *case.differences[:1]])
+    broken = [" ".join(case.differences) for case in proof.cases if case.status == "source_broken"]
+    if proof.source_broken is not None or broken:
+        return "source_broken", proof.source_broken or next(iter(broken), None)
+    agreeing = [case for case in proof.cases if case.agrees]
+    if len(agreeing) < len(proof.cases):
+        not_run = f"{len(proof.cases) - len(agreeing)} of {counted(len(proof.cases), 'case')} did not run."
+        return "partial" if agreeing else "compiled", not_run
+    if not agreeing:
+        return "compiled", None
+    if all(case.source is None or "error" in case.source for case in agreeing):
+        return "partial", "Every case ends in an error."
+    if coverage is None:
+        return "partial", "Coverage was not measured."
+    if coverage < REQUIRED_COVERAGE:
+        return "partial", f"The cases reach {int(coverage * 100)}% of the original."
+    return "verified", None
+
+
+def review_reasons(
+    units: Sequence[Judged], findings: Iterable[Finding], compilation: Compilation, *, verify: bool
+) -> list[str]:
+    """Why the migration cannot be accepted as it is. Empty when it can."""
+    reasons = []
+    if all(unit.verdict == "kept" for unit in units):
+        reasons.append("There is no procedure, function or statement to migrate.")
+    if compilation.errors:
+        reasons.append(f"The project has {counted(len(compilation.errors), 'compile error')}.")
+    accepted = ("verified", "kept") if verify else ("verified", "kept", "compiled")
+    for verdict in VERDICTS:
+        if verdict not in accepted and (names := [unit.id for unit in units if unit.verdict == verdict]):
+            reasons.append(f"{counted(len(names), 'unit')} {_SHORTFALLS[verdict]}: {listed(names)}.")
+    if count := sum(finding.severity == "review" for finding in findings):
+        reasons.append(f"{counted(count, 'finding')} for a person to judge.")
+    return reasons
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Sequence[str]) -> str:
+    rest = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f" and {rest} more" if rest > 0 else "")
+
+
+_SHORTFALLS = {
+    "mismatch": "that answered differently in Java",
+    "manual": "to finish by hand",
+    "source_broken": "whose original does not run",
+    "compiled": "not run against the original",
+    "partial": "only partly proved",
+}
