@@ -1,8 +1,8 @@
 """The tables, views and types that a module's scripts define."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypeVar
+from collections.abc import Container, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal, TypeVar
 
 from engine.options import Dialect
 from engine.sql.source import Span
@@ -61,6 +61,12 @@ class Table:
     search_path: tuple[str, ...] = ()
     # The table that this one is a partition of, or inherits from.
     parent: QualifiedName | None = None
+    is_partition: bool = False
+    # MySQL: the table's own default, if it states one.
+    collation: str | None = None
+    # By lower-case name, so that they can be dropped: the columns of each key, and () for any other index.
+    indexes: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    primary_key_name: str | None = None
 
 
 @dataclass
@@ -75,6 +81,24 @@ class Catalog:
     def fold(self, name: str) -> str:
         """The form in which two names that mean the same object are equal."""
         return name.lower() if self.dialect is Dialect.MYSQL else name
+
+    def key_for(self, name: Sequence[str], search_path: Sequence[str]) -> QualifiedName:
+        """Where CREATE puts an object of this name."""
+        return self.fold(self.schema_for(name, search_path)), self.fold(name[-1])
+
+    def schema_for(self, name: Sequence[str], search_path: Sequence[str]) -> str:
+        return (*name[-2:-1], *search_path, "" if self.dialect is Dialect.MYSQL else "public")[0]
+
+    def column(self, table: Table, name: str) -> Column | None:
+        return next((column for column in table.columns if self.fold(column.name) == self.fold(name)), None)
+
+    def locate(
+        self, entries: Container[QualifiedName], name: Sequence[str], search_path: Sequence[str]
+    ) -> QualifiedName | None:
+        """As `find`, but never a namesake in another schema: this is what DROP and ALTER may touch."""
+        schemas = name[-2:-1] or search_path or (self.schema_for(name, ()),)
+        keys = ((self.fold(schema), self.fold(name[-1])) for schema in (*schemas, ""))
+        return next((key for key in keys if key in entries), None)
 
     def table(self, name: Sequence[str], search_path: Sequence[str] = ()) -> Table | None:
         return self.find(self.tables, name, search_path)
@@ -91,3 +115,42 @@ class Catalog:
             return entries.get(("", own))
         namesakes = [entry for (_, other), entry in entries.items() if other == own]
         return namesakes[0] if len(namesakes) == 1 else None
+
+
+def table_schema(table: Table) -> dict[str, Any]:
+    """The table as plain JSON values."""
+    return {
+        "name": table.name,
+        "schema": table.schema,
+        "kind": table.kind,
+        "comment": table.comment,
+        "columns": [_column_schema(column) for column in table.columns],
+        "primary_key": list(table.primary_key),
+        "unique_keys": [list(key) for key in table.unique_keys],
+        "foreign_keys": [
+            {
+                "name": key.name,
+                "columns": list(key.columns),
+                "table": ".".join(key.table),
+                "references": list(key.references),
+            }
+            for key in table.foreign_keys
+        ],
+        "checks": [asdict(check) for check in table.checks],
+        "query": table.query.text if table.query else None,
+        "parent": ".".join(filter(None, table.parent)) if table.parent else None,
+    }
+
+
+def _column_schema(column: Column) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "type": column.type.domain or str(column.type),
+        "nullable": column.nullable,
+        "default": column.default,
+        "auto_increment": column.auto_increment,
+        "generated": column.generated,
+        "collation": column.type.collation,
+        "labels": list(column.type.labels),
+        "comment": column.comment,
+    }

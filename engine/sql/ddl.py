@@ -1,0 +1,360 @@
+"""Plays the scripts' DDL into a catalog. A statement that comes before what it needs waits for it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from engine.findings import Finding
+from engine.options import Dialect
+from engine.sql.alter_table import Alteration, MissingColumn
+from engine.sql.catalog import Catalog, QualifiedName, Table, table_schema
+from engine.sql.classify import Opening, opening_of
+from engine.sql.constraints import Constraints, at_constraint
+from engine.sql.create_table import ForwardType, MissingTable, TableReader, mysql_default_collation
+from engine.sql.cursor import Cursor, span_of, split_at_commas
+from engine.sql.module import ScriptStatement
+from engine.sql.script import Step, excerpt
+from engine.sql.source import Span, Untranslatable
+from engine.sql.tokens import Token, TokenKind, tokenize
+from engine.sql.type_names import UndefinedType, parse_type
+from engine.sql.user_types import UserTypes, replace_types
+
+_FOLLOWED = ("TABLE", "TABLES", "VIEW", "INDEX", "TYPE", "DOMAIN", "COLUMN", "SCHEMA", "DATABASE")
+
+
+def read_catalog(steps: Iterable[Step], dialect: Dialect, findings: list[Finding]) -> Catalog:
+    reader = _SchemaReader(Catalog(dialect), findings)
+    for _, of_one_file in groupby(steps, lambda step: step[0].span.file):
+        for statement, opening in of_one_file:
+            if statement.kind in ("schema", "database") and opening.object in _FOLLOWED:
+                reader.attempt((statement, opening))
+            elif opening.verb == "DO" and dialect is Dialect.POSTGRES:
+                for step in _guarded_definitions(statement):
+                    reader.attempt(step)
+        reader.wake()
+    reader.finish()
+    return reader.catalog
+
+
+def _guarded_definitions(block: ScriptStatement) -> Iterator[Step]:
+    """The DDL in a DO block: this is how scripts write CREATE TYPE IF NOT EXISTS."""
+    try:
+        body = max(tokenize(block.span, Dialect.POSTGRES), key=lambda token: len(token.value))
+        quote = (len(body.span.text) - len(body.value)) // 2
+        tokens = tokenize(Span(body.span.file, body.span.start + quote, body.span.end - quote), Dialect.POSTGRES)
+    except Untranslatable:
+        return
+    cursor = Cursor(tokens, Dialect.POSTGRES)
+    while not cursor.at_end:
+        if cursor.next().key in (";", "BEGIN", "THEN", "ELSE") and cursor.peek().key in ("CREATE", "ALTER"):
+            span = span_of(cursor.until((";",)))
+            opening = opening_of(span, Dialect.POSTGRES)
+            if opening.object in ("TYPE", "DOMAIN", "TABLE"):
+                yield ScriptStatement("data", span, search_path=block.search_path), opening
+
+
+class _SchemaReader:
+    def __init__(self, catalog: Catalog, findings: list[Finding]) -> None:
+        self.catalog = catalog
+        self.findings = findings
+        self.is_mysql = catalog.dialect is Dialect.MYSQL
+        self.types = UserTypes(catalog)
+        self.forward: list[ForwardType] = []
+        # By the folded name of the table or type that they lack.
+        self.waiting: dict[str, list[tuple[Step, Untranslatable]]] = defaultdict(list)
+        # The folded names that have appeared or changed since the last `wake`.
+        self.changed: dict[str, None] = {}
+        self.dropped: dict[QualifiedName, Finding] = {}
+        # Once every script is read, a name may also mean its only namesake in another schema.
+        self.is_last_chance = False
+        self.subject: Table | None = None
+
+    def attempt(self, step: Step) -> None:
+        statement, opening = step
+        self.subject = None
+        try:
+            tokens = tokenize(statement.span, self.catalog.dialect, statement.sql_mode or frozenset())
+            self._apply(Cursor(tokens, self.catalog.dialect), statement, opening)
+        except (MissingTable, UndefinedType) as missing:
+            self.waiting[self.catalog.fold(missing.name[-1])].append((step, missing))
+        except Untranslatable as fault:
+            if isinstance(fault, MissingColumn) and self.subject and not self.is_last_chance:
+                self.waiting[self.catalog.fold(self.subject.name)].append((step, fault))
+                return
+            if self.subject and opening.verb == "ALTER":
+                self._reader(statement).doubt(self.subject)
+            message = f"This cannot be read ({fault.reason}): {excerpt(statement.span)}"
+            self.findings.append(fault.span.finding("unreadable-ddl", "review", message))
+
+    def wake(self) -> None:
+        while self.changed:
+            name = next(iter(self.changed))
+            del self.changed[name]
+            for step, _ in self.waiting.pop(name, ()):
+                self.attempt(step)
+
+    def finish(self) -> None:
+        self.is_last_chance = True
+        self.changed = dict.fromkeys(self.waiting)
+        self.wake()
+        for waiting in self.waiting.values():
+            # One finding for each missing object, and none for a statement that allows for it.
+            insisting = [(step, fault) for step, fault in waiting if "IF EXISTS" not in excerpt(step[0].span).upper()]
+            for (statement, _), fault in insisting[:1]:
+                message = f"This is skipped, because {fault.reason}: {excerpt(statement.span)}"
+                self.findings.append(fault.span.finding("missing-definition", "warning", message))
+        self.findings += [finding for key, finding in self.dropped.items() if key not in self.catalog.tables]
+        self._resolve_forward_types()
+        for table in self.catalog.tables.values():
+            for column in table.columns:
+                column.nullable = column.nullable and column.type.domain not in self.types.not_null_domains
+            # A query on the parent also returns the child's rows, which its keys do not cover.
+            if table.parent and not table.is_partition and (parent := self.catalog.tables.get(table.parent)):
+                Constraints(parent, self.catalog).forget_keys()
+
+    def _reader(self, statement: ScriptStatement) -> TableReader:
+        return TableReader(self.catalog, statement.search_path, self.forward)
+
+    def _apply(self, cursor: Cursor, statement: ScriptStatement, opening: Opening) -> None:
+        reader = self._reader(statement)
+        match opening.verb, opening.object:
+            case "CREATE", "TABLE":
+                self._define(reader.create_table(cursor), statement, cursor)
+                return
+            case ("CREATE", "VIEW") | ("ALTER", "VIEW") if opening.verb == "CREATE" or self.is_mysql:
+                self._define(reader.create_view(cursor), statement, cursor)
+                return
+        cursor.index = len(opening.words)
+        match opening.verb, opening.object:
+            case "CREATE" | "ALTER", "DATABASE" | "SCHEMA":
+                self._database(cursor, statement, opening)
+            case "CREATE", "INDEX":
+                self._create_index(cursor, reader, unique="UNIQUE" in opening.words)
+            case "CREATE", "TYPE" | "DOMAIN":
+                self.changed[self.types.create(cursor, reader, is_domain=opening.object == "DOMAIN")[1]] = None
+            case "ALTER", "TYPE" | "DOMAIN":
+                self.types.alter(cursor, reader)
+            case "ALTER", "TABLE" | "VIEW":
+                self._alter_table(cursor, reader, is_certain=statement.kind == "schema")
+            case "ALTER", "INDEX":
+                cursor.accept("IF", "EXISTS")
+                name = cursor.qualified_name()
+                if cursor.accept("RENAME", "TO") and (table := self._owner_of_index(name, reader)):
+                    Constraints(table, self.catalog).rename(name[-1], cursor.name())
+            case "RENAME", "TABLE" | "TABLES":
+                for item in self._items(cursor):
+                    table = self._existing(item, reader)
+                    item.expect("TO")
+                    self._move(table, item.qualified_name(), reader.search_path)
+            case "COMMENT", "TABLE" | "VIEW" | "COLUMN":
+                self._comment(cursor, reader, of_column=opening.object == "COLUMN")
+            case "DROP", _:
+                self._drop(cursor, statement, opening.object)
+
+    def _items(self, cursor: Cursor) -> list[Cursor]:
+        return [Cursor(item, cursor.dialect) for item in split_at_commas(cursor.until(())) if item]
+
+    def _existing(self, cursor: Cursor, reader: TableReader) -> Table:
+        span = cursor.peek().span
+        return self._find(cursor.qualified_name(), span, reader)
+
+    def _find(self, name: Sequence[str], span: Span, reader: TableReader) -> Table:
+        key = self.catalog.locate(self.catalog.tables, name, reader.search_path)
+        table = self.catalog.tables[key] if key else None
+        if table is None and self.is_last_chance:
+            table = self.catalog.table(name, reader.search_path)
+        if table is None:
+            raise MissingTable(span, name)
+        self.subject = table
+        return table
+
+    def _key(self, table: Table) -> QualifiedName:
+        return self.catalog.key_for((table.schema, table.name), ())
+
+    def _define(self, table: Table, statement: ScriptStatement, cursor: Cursor) -> None:
+        key = self._key(table)
+        if earlier_key := self.catalog.locate(self.catalog.tables, key, ()):
+            earlier = self.catalog.tables[earlier_key]
+            cursor.index = 0
+            cursor.until(("TABLE", "VIEW"))
+            yields = cursor.peek(1).key == "IF" or statement.kind == "data" or table.kind == "temporary"
+            if yields and earlier.kind != "temporary":
+                return
+            if (
+                earlier.kind == table.kind == "table"
+                and table_schema(earlier)["columns"] != table_schema(table)["columns"]
+            ):
+                message = f"Table {table.name} is also defined at {earlier.span}, with other columns. This one is used."
+                self.findings.append(table.span.finding("redefined", "review", message))
+            del self.catalog.tables[earlier_key]
+        self.catalog.tables[key] = table
+        self.changed[key[1]] = None
+
+    def _database(self, cursor: Cursor, statement: ScriptStatement, opening: Opening) -> None:
+        cursor.accept("IF", "NOT", "EXISTS")
+        if self.is_mysql:
+            is_unnamed = cursor.peek().key in ("DEFAULT", "CHARACTER", "CHARSET", "COLLATE")
+            name = statement.search_path[0] if is_unnamed else cursor.name()
+            if collation := mysql_default_collation(cursor.until(())):
+                self.catalog.collations[self.catalog.fold(name)] = collation
+        elif opening.object == "SCHEMA" and any(token.key in ("CREATE", "RENAME") for token in cursor.until(())):
+            raise Untranslatable(statement.span, "what this does to the objects of the schema is not followed")
+
+    def _create_index(self, cursor: Cursor, reader: TableReader, *, unique: bool) -> None:
+        cursor.accept("CONCURRENTLY")
+        if_new = cursor.accept("IF", "NOT", "EXISTS")
+        name = None if cursor.at("ON") else cursor.name()
+        cursor.until(("ON",))
+        cursor.expect("ON")
+        cursor.accept("ONLY")
+        table = self._existing(cursor, reader)
+        if if_new and name and name.lower() in table.indexes:
+            return
+        constraints = Constraints(table, self.catalog)
+        cursor.until(("(",))
+        columns = constraints.index_columns(cursor)
+        cursor.until(("WHERE",))
+        constraints.add_key(columns, name, holds=unique and not cursor.at("WHERE"), suffix="idx")
+
+    def _owner_of_index(self, name: Sequence[str], reader: TableReader) -> Table | None:
+        schemas, own = name[-2:-1] or reader.search_path, name[-1].lower()
+        owners = [table for table in self.catalog.tables.values() if own in (*table.indexes, table.primary_key_name)]
+        return next((table for table in owners if table.schema in schemas), owners[0] if owners else None)
+
+    def _alter_table(self, cursor: Cursor, reader: TableReader, *, is_certain: bool) -> None:
+        """An action in a DO block is not certain to run, so it adds no key and no NOT NULL to a column that exists."""
+        cursor.accept("IF", "EXISTS")
+        only = not self.is_mysql and cursor.accept("ONLY")
+        table = self._existing(cursor, reader)
+        cursor.accept("*")
+        actions = self._items(cursor)
+        # MySQL drops first and adds keys last, whatever the order that they are written in.
+        if self.is_mysql:
+            actions.sort(key=lambda action: _adds_constraint(action) - action.at("DROP"))
+        shape = [column.name for column in table.columns]
+        for action in actions:
+            keys = [token.key for token in action.tokens[:-1]]
+            promises = keys[-3:] == ["SET", "NOT", "NULL"] or (_adds_constraint(action) and "FOREIGN" not in keys)
+            if (promises and not is_certain) or self._relocate(action, table, reader):
+                continue
+            is_inherited = not only and not _adds_constraint(action) and keys[1:2] != ["CONSTRAINT"]
+            for member in [table, *(self._descendants(table) if is_inherited else ())]:
+                action.index = 0
+                Alteration(member, reader).apply(action)
+        if shape != [column.name for column in table.columns]:
+            self.changed[self.catalog.fold(table.name)] = None
+
+    def _descendants(self, table: Table) -> list[Table]:
+        found = [table]
+        if not self.is_mysql:
+            for member in found:
+                key = member.schema, member.name
+                found += [child for child in self.catalog.tables.values() if child.parent == key and child is not table]
+        return found[1:]
+
+    def _relocate(self, action: Cursor, table: Table, reader: TableReader) -> bool:
+        """The actions that change a table's name or its parent."""
+        renames_part = action.peek(1).key in ("COLUMN", "INDEX", "KEY")
+        if action.at("RENAME", "TO") or (self.is_mysql and action.at("RENAME") and not renames_part):
+            action.next()
+            action.accept_any("TO", "AS")
+            self._move(table, action.qualified_name(), reader.search_path if self.is_mysql else (table.schema,))
+        elif action.accept("SET", "SCHEMA"):
+            self._move(table, (action.name(), table.name), ())
+        elif action.accept("ATTACH", "PARTITION"):
+            child = reader.existing(action)
+            child.parent, child.is_partition = (table.schema, table.name), True
+        elif action.accept("DETACH", "PARTITION"):
+            child = reader.existing(action)
+            child.parent, child.is_partition = None, False
+        elif action.accept("INHERIT"):
+            parent = reader.existing(action)
+            table.parent = parent.schema, parent.name
+        elif action.accept("NO", "INHERIT"):
+            table.parent = None
+        else:
+            return False
+        return True
+
+    def _move(self, table: Table, name: tuple[str, ...], search_path: Sequence[str]) -> None:
+        schema = self.catalog.schema_for(name, search_path)
+        for other in self.catalog.tables.values():
+            if other.parent == (table.schema, table.name):
+                other.parent = schema, name[-1]
+            for key in other.foreign_keys:
+                if self.catalog.table(key.table, other.search_path) is table:
+                    key.table = (schema, name[-1]) if schema else name
+        del self.catalog.tables[self._key(table)]
+        table.schema, table.name = schema, name[-1]
+        self.catalog.tables[self._key(table)] = table
+        self.changed[self.catalog.fold(table.name)] = None
+
+    def _comment(self, cursor: Cursor, reader: TableReader, *, of_column: bool) -> None:
+        span, name = cursor.peek().span, cursor.qualified_name()
+        cursor.expect("IS")
+        text = comment_value(cursor.until(()))
+        if not of_column:
+            self._find(name, span, reader).comment = text
+        elif len(name) > 1 and not self.catalog.find(self.catalog.types, name[:-1], reader.search_path):
+            table = self._find(name[:-1], span, reader)
+            if column := self.catalog.column(table, name[-1]):
+                column.comment = text
+            elif not table.query and not self.is_last_chance:
+                raise MissingColumn(span, f"{table.name} has no column {name[-1]}")
+
+    def _drop(self, cursor: Cursor, statement: ScriptStatement, sort: str) -> None:
+        catalog, reader = self.catalog, self._reader(statement)
+        cursor.accept("CONCURRENTLY")
+        cursor.accept("IF", "EXISTS")
+        for item in self._items(cursor):
+            name = item.qualified_name()
+            if sort == "INDEX":
+                table = self._existing(item, reader) if item.accept("ON") else self._owner_of_index(name, reader)
+                if table:
+                    Constraints(table, catalog).drop(name[-1], others=False)
+            elif sort in ("TYPE", "DOMAIN"):
+                if key := catalog.locate(catalog.types, name, statement.search_path):
+                    del catalog.types[key]
+            elif sort in ("SCHEMA", "DATABASE"):
+                # Such a line resets the database for its own script, and is not aimed at the other files.
+                for key, table in list(catalog.tables.items()):
+                    if key[0] == catalog.fold(name[-1]) and table.span.file is statement.span.file:
+                        self._drop_table(key, statement)
+            elif key := catalog.locate(catalog.tables, name, statement.search_path):
+                kind = catalog.tables[key].kind
+                only_temporary = cursor.tokens[1].key == "TEMPORARY"
+                if (kind == "view") == (sort == "VIEW") and (kind == "temporary" or not only_temporary):
+                    self._drop_table(key, statement)
+
+    def _drop_table(self, key: QualifiedName, statement: ScriptStatement) -> None:
+        table = self.catalog.tables.pop(key)
+        if table.kind != "temporary":
+            message = f"{table.name}, defined at {table.span}, is dropped here and not created again."
+            self.dropped[self.catalog.key_for((table.name,), statement.search_path) if not key[0] else key] = (
+                statement.span.finding("dropped", "info", message)
+            )
+
+    def _resolve_forward_types(self) -> None:
+        faults: dict[int, Untranslatable] = {}
+        resolved = {}
+        for forward in self.forward:
+            try:
+                cursor = Cursor(forward.tokens, self.catalog.dialect)
+                resolved[id(forward.stand_in)] = parse_type(cursor, self.catalog, forward.search_path)
+            except Untranslatable as fault:
+                faults[id(forward.stand_in)] = fault
+        replace_types(self.catalog, lambda type_: resolved.get(id(type_), type_))
+        for table in self.catalog.tables.values():
+            for column in table.columns:
+                if cause := faults.get(id(column.type)):
+                    message = f"{table.name}.{column.name} is carried as text, because {cause.reason}."
+                    self.findings.append(cause.span.finding("undefined-type", "warning", message))
+
+
+def comment_value(tokens: Sequence[Token]) -> str | None:
+    """What follows IS in COMMENT ON: NULL, or a string that may go on over several lines."""
+    return "".join(token.value for token in tokens if token.kind is TokenKind.STRING) or None
+
+
+def _adds_constraint(action: Cursor) -> bool:
+    return action.tokens[0].key == "ADD" and at_constraint(Cursor(action.tokens[1:], action.dialect))

@@ -1,0 +1,28 @@
+"""Scripts in, a module out."""
+
+from collections.abc import Sequence
+
+from engine.findings import Finding
+from engine.options import Dialect
+from engine.sql.ddl import read_catalog
+from engine.sql.decode import decode, read_file, read_files
+from engine.sql.definitions import read_routines
+from engine.sql.leading_comments import with_leading_comments
+from engine.sql.module import Module
+from engine.sql.script import read_statements
+from engine.sql.source import SourceFile
+
+__all__ = ["decode", "read_file", "read_files", "read_module"]
+
+
+def read_module(files: Sequence[SourceFile], dialect: Dialect, loose: SourceFile | None = None) -> Module:
+    """Raises InputError where a script cannot be cut into statements; any lesser fault becomes a finding."""
+    findings: list[Finding] = []
+    steps = with_leading_comments(read_statements(files, dialect, findings), dialect)
+    # Tables first, so that a routine's header may name one that comes later.
+    catalog = read_catalog(steps, dialect, findings)
+    routines = read_routines(steps, catalog, findings)
+    order = {file.name: number for number, file in enumerate(files)}
+    findings.sort(key=lambda finding: (order.get(finding.file or "", 0), finding.line or 0))
+    statements = [statement for statement, _ in steps]
+    return Module(dialect, list(files), catalog, statements, routines, loose, list(dict.fromkeys(findings)))

@@ -1,0 +1,123 @@
+"""Turns files into statements, each with the database, search path and sql_mode that it runs under."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from engine.findings import Finding
+from engine.options import Dialect
+from engine.sql.classify import Opening, kind_of
+from engine.sql.decode import natural_order
+from engine.sql.module import ScriptStatement, StatementKind
+from engine.sql.session import MysqlSession, PostgresSession
+from engine.sql.source import SourceFile, Span, Untranslatable
+from engine.sql.split import Piece, Splitter
+from engine.sql.split_mysql import MysqlSplitter, declared_delimiters
+from engine.sql.split_postgres import PostgresSplitter
+
+_DOWN_FILE = re.compile(r"(?:^|[/._-])down\.\w+$|(?:^|/)U\d[\d._]*__[^/]*$")
+_TEARDOWN_FILE = re.compile(r"clean|tear_?down|uninstall|reset|rollback|drop[-_ ]?all", re.I)
+_INCLUDES = ("source", "\\.", "\\i", "\\ir", "\\include", "\\include_relative")
+_CONNECTS = ("\\c", "\\connect", "\\u", "\\r", "connect")
+_NOT_CONVERTED = {"EVENT": "event", "AGGREGATE": "aggregate", "RULE": "rule", "POLICY": "row security policy"}
+
+Step = tuple[ScriptStatement, Opening]
+
+
+def read_statements(files: Sequence[SourceFile], dialect: Dialect, findings: list[Finding]) -> list[Step]:
+    session = MysqlSession() if dialect is Dialect.MYSQL else PostgresSession()
+    delimiters = declared_delimiters(files) if dialect is Dialect.MYSQL else set()
+    given = {PurePosixPath(file.name).name.lower() for file in files}
+    steps: list[Step] = []
+    for file in files:
+        if _DOWN_FILE.search(file.name) and len(files) > 1:
+            findings.append(
+                file.whole().finding("down-migration", "info", "This file undoes a migration, so it is skipped.")
+            )
+            continue
+        session.start_file(file)
+        splitter: Splitter
+        if isinstance(session, MysqlSession):
+            splitter = MysqlSplitter(file, findings, delimiters, session.has_backslash_escapes)
+        else:
+            splitter = PostgresSplitter(file, findings)
+        own = [_step(piece, session, dialect, given, findings) for piece in splitter]
+        if _is_teardown(file, own, steps):
+            message = "This file only drops what the others create, so it is skipped."
+            findings.append(file.whole().finding("teardown", "warning", message))
+        else:
+            steps += own
+    return steps
+
+
+def follows(file: SourceFile, other: SourceFile) -> bool:
+    """Whether the names put `file` later in a series, as with V2__x.sql or 003_x.sql."""
+    is_numbered = any(re.match(r"[vV]?\d", part) for part in PurePosixPath(file.name).parts[-2:])
+    return is_numbered and natural_order(file.name) > natural_order(other.name)
+
+
+def _is_teardown(file: SourceFile, own: Sequence[Step], earlier: Sequence[Step]) -> bool:
+    """A file of nothing but DROPs, which was meant to run before the others or not at all."""
+    verbs = {opening.verb for statement, opening in own if statement.kind not in ("setting", "client", "database")}
+    if verbs != {"DROP"}:
+        return False
+    creators = {statement.span.file for statement, opening in earlier if opening.verb == "CREATE"}
+    return any(_TEARDOWN_FILE.search(file.name) or not follows(file, creator) for creator in creators)
+
+
+def _step(
+    piece: Piece, session: MysqlSession | PostgresSession, dialect: Dialect, given: set[str], findings: list[Finding]
+) -> Step:
+    kind = _kind(piece, dialect)
+    if kind in ("database", "setting", "admin"):
+        # A setting that cannot be read is one that the server refuses too, so nothing changes.
+        with suppress(Untranslatable):
+            session.follow(piece, findings)
+    if finding := _remark(piece, kind, dialect, given):
+        findings.append(finding)
+    statement = ScriptStatement(
+        kind, piece.span, piece.comments, session.search_path, session.sql_mode, piece.copy_data
+    )
+    return statement, piece.opening
+
+
+def excerpt(span: Span) -> str:
+    words = " ".join(span.file.text[span.start : min(span.end, span.start + 200)].split())
+    return words if len(words) <= 60 else f"{words[:60]}…"
+
+
+def _kind(piece: Piece, dialect: Dialect) -> StatementKind:
+    if piece.is_command:
+        return "database" if piece.opening.verb in _CONNECTS else "client"
+    return kind_of(piece.span, piece.opening, dialect)
+
+
+def _remark(piece: Piece, kind: StatementKind, dialect: Dialect, given: set[str]) -> Finding | None:
+    span, opening = piece.span, piece.opening
+    if kind == "unknown":
+        return span.finding(
+            "unknown-statement", "review", f"This is not a known statement, so it is skipped: {excerpt(span)}"
+        )
+    if opening.verb == "CREATE" and opening.object in _NOT_CONVERTED:
+        message = f"This {_NOT_CONVERTED[opening.object]} is not converted; it stays in the database: {excerpt(span)}"
+        return span.finding("not-converted", "warning", message)
+    if opening.verb == "DO" and dialect is Dialect.POSTGRES:
+        return span.finding(
+            "not-converted", "warning", "This DO block runs once, with the script, and is not converted."
+        )
+    if opening.verb == "EXECUTE":
+        return span.finding("not-followed", "warning", "Any table or routine that this EXECUTE changes is not seen.")
+    if kind != "client":
+        return None
+    if opening.verb in _INCLUDES:
+        included = re.split(r"[/\\]", span.text[len(opening.verb) :].strip(" \t;'\""))[-1]
+        if not any(name.endswith(included.lower()) for name in given):
+            return span.finding(
+                "missing-script", "review", f"{included} is included here, but is not among the scripts."
+            )
+    if opening.verb == "\\if":
+        return span.finding("not-followed", "warning", "psql conditions are not evaluated: every branch is read.")
+    if opening.verb == "\\gexec":
+        return span.finding("not-followed", "warning", "The statements that this \\gexec would run are not seen.")
+    return None
