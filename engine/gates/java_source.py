@@ -30,8 +30,10 @@ class Member:
     """A method, constructor, field or nested type, with its annotations."""
 
     name: str
-    is_method: bool
+    # Without a method's own name, which is no call.
     tokens: list[JavaToken]
+    # None for what is no method or constructor.
+    parameter_count: int | None = None
 
 
 @dataclass
@@ -143,10 +145,22 @@ def _type_name(head: list[JavaToken]) -> JavaToken | None:
 def _member(tokens: list[JavaToken]) -> Member:
     head = _head(tokens)
     if (name := _type_name(head)) is not None:
-        return Member(name.text, False, tokens)
+        return Member(name.text, tokens)
     words = [token.text for token in head]
     # The parentheses of an annotation come before those of the method.
     openings = [place for place, word in enumerate(words) if word == "(" and place > 0]
     if openings and (words[-1] == ")" or "throws" in words):
-        return Member(words[openings[-1] - 1], True, tokens)
-    return Member(words[-1] if words else "", False, tokens)
+        name, opening = head[openings[-1] - 1 : openings[-1] + 1]
+        return Member(name.text, [token for token in tokens if token is not name], _parameter_count(tokens, opening))
+    return Member(words[-1] if words else "", tokens)
+
+
+def _parameter_count(tokens: list[JavaToken], opening: JavaToken) -> int:
+    start = next(place for place, token in enumerate(tokens) if token is opening)
+    depth = count = 0
+    for token in tokens[start + 1 :]:
+        depth += (token.text in ("(", "<")) - (token.text in (")", ">"))
+        if depth < 0:
+            break
+        count += count == 0 or (depth == 0 and token.text == ",")
+    return count

@@ -4,13 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Set
 
 from engine.gates.java_source import JavaFile, JavaType, Member
+from engine.translation import Binding
 
 # A qualified class and a member's name. A mapper statement has the place of the method that runs it.
+# One overload is `name/2`, after its number of parameters.
 Place = tuple[str, str]
 
 
 class CallGraph:
-    """Follows names and declared types. Overloads count as one method."""
+    """Follows names and declared types. A call is taken to reach every overload of its name."""
 
     def __init__(self, files: Iterable[JavaFile]) -> None:
         self.types = {file.qualified(type_.name): (file, type_) for file in files for type_ in file.types}
@@ -20,6 +22,12 @@ class CallGraph:
         self._edges: dict[Place, set[Place]] = defaultdict(set)
         for name, (file, type_) in self.types.items():
             self._link(name, file, type_)
+
+    def entry(self, binding: Binding) -> Place:
+        """A unit's own method, told from its overloads where the number of parameters does that."""
+        count = 1 if any(parameter.component for parameter in binding.parameters) else len(binding.parameters)
+        overload = binding.java_class, f"{binding.method}/{count}"
+        return overload if overload in self._edges else (binding.java_class, binding.method)
 
     def reach(self, start: Place, avoiding: Set[Place] = frozenset()) -> set[Place]:
         reached, waiting = {start}, [start]
@@ -45,11 +53,14 @@ class CallGraph:
         receivers["super"] = parents
         statically_imported = {imported.rpartition(".")[0] for imported in file.imports} & self.types.keys()
         unqualified = {name} | parents | statically_imported
-        values = {member.name for member in type_.members if not member.is_method}
+        values = {member.name for member in type_.members if member.parameter_count is None}
         for member in type_.members:
-            self._edges[name, member.name].update(_uses(member, receivers, unqualified))
-            self._edges[name, member.name].update((name, t.text) for t in member.tokens if t.text in values)
+            overload = name, f"{member.name}/{member.parameter_count}"
+            self._edges[name, member.name].add(overload)
+            self._edges[overload].update(_uses(member, receivers, unqualified))
+            self._edges[overload].update((name, token.text) for token in member.tokens if token.text in values)
             for parent in parents:
+                self._edges[parent, overload[1]].add(overload)
                 self._edges[parent, member.name].add((name, member.name))
         for parent in parents:
             for inherited in self.types[parent][1].members:

@@ -109,7 +109,7 @@ def _forbidden_call(
 
 def _scopes(module: Module, manifest: Manifest, graph: CallGraph) -> list[_Scope]:
     units = {unit.id: unit for unit in manifest.units if unit.binding}
-    entries = {u.id: (u.binding.java_class, u.binding.method) for u in units.values() if u.binding}
+    entries = {unit.id: graph.entry(unit.binding) for unit in units.values() if unit.binding}
     scopes = []
     for unit in units.values():
         places = graph.reach(entries[unit.id])
@@ -119,6 +119,7 @@ def _scopes(module: Module, manifest: Manifest, graph: CallGraph) -> list[_Scope
             found = (set(units[waiting.pop()].calls) & units.keys()) - called
             called |= found
             waiting += found
+        places |= {(owner, member.partition("/")[0]) for owner, member in places if owner in graph.types}
         for namespace, _, statement in (name.rpartition(".") for other in called for name in units[other].statements):
             places.add((namespace, statement))
         depends_on = {module.catalog.fold(name) for other in called for name in units[other].depends_on}
