@@ -37,8 +37,9 @@ def listings_by_unit(
     every_entry = set(entries.values())
     found = {}
     for unit in manifest.units:
-        if entry := entries.get(unit.id):
-            places = graph.reach(entry, avoiding=every_entry) - {entry}
+        if unit.binding:
+            entry = entries[unit.id]
+            places = graph.reach(graph.entry(unit.binding), avoiding=every_entry) - {entry}
             helpers = [listing for place in places if place[0] == entry[0] for listing in methods.get(place, [])]
             places |= {(namespace, name) for namespace, _, name in (s.rpartition(".") for s in unit.statements)}
             mapped = [statements[place] for place in places if place in statements]

@@ -1,19 +1,32 @@
 """Lays a case's two outcomes side by side, part by part."""
 
 import json
+import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 from engine.proof.results import CaseResult, Outcome
 
-_LINES_SHOWN = 20
+_ROWS_SHOWN = 20
+_NUMBER_OR_TIME = re.compile(r"-?\d(?:[\d.:+ -]*\d)?")
+
+Row = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row, or a single value."""
+
+    cells: Row
+    # The places of the cells that the other side does not match. Empty where it has the same row.
+    marked: frozenset[int]
 
 
 @dataclass(frozen=True)
 class Side:
-    # Each value or row, and whether the other side lacks it.
-    lines: list[tuple[str, bool]]
+    lines: list[Line]
     left_out: int
 
 
@@ -28,48 +41,59 @@ class Part:
 def side_by_side(case: CaseResult) -> list[Part]:
     source, java = _parts(case.source), _parts(case.java)
     # The proof decides what differs: it knows, for one, that the server's wording of an error need not agree.
-    marked = case.status == "differs"
+    differs = case.status == "differs"
     parts = []
     for label in source | java:
         left, right = source.get(label, []), java.get(label, [])
-        parts.append(Part(label, _side(left, right, marked), _side(right, left, marked), marked and left != right))
+        sides = _side(left, right if differs else left), _side(right, left if differs else right)
+        parts.append(Part(label, *sides, differs and left != right))
     return parts
 
 
 def shown(value: Any) -> str:
     """A value in a form that tells NULL, the text `NULL` and trailing blanks apart."""
-    return "NULL" if value is None else json.dumps(value, ensure_ascii=False, default=str)
+    if value is None:
+        return "NULL"
+    if not isinstance(value, bool) and _NUMBER_OR_TIME.fullmatch(str(value)):
+        return str(value)
+    return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _parts(outcome: Outcome | None) -> dict[str, list[str]]:
+def _parts(outcome: Outcome | None) -> dict[str, list[Row]]:
     if outcome is None:
         return {}
-    parts = {"Ends": ["normally"]}
+    parts: dict[str, list[Row]] = {"Ends": [("normally",)]}
     if error := outcome.get("error"):
-        parts["Ends"] = [f"with error {error.get('sqlstate')}: {error.get('message')}"]
+        parts["Ends"] = [(f"with error {error.get('sqlstate')}", shown(error.get("message")))]
     if exception := outcome.get("exception"):
-        parts["Ends"] = [f"with exception {exception if isinstance(exception, str) else shown(exception)}"]
+        parts["Ends"] = [("with an exception", shown(exception))]
     if "returns" in outcome:
-        parts["Returns"] = [shown(outcome["returns"])]
+        parts["Returns"] = _rows([[outcome["returns"]]])
     for name, value in outcome.get("out", {}).items():
-        parts[f"OUT {name}"] = [shown(value)]
+        parts[f"OUT {name}"] = _rows([[value]])
     for number, rows in enumerate(outcome.get("result_sets", []), 1):
-        parts[f"Result set {number}"] = _rows(rows) or ["no rows"]
+        parts[f"Result set {number}"] = _rows(rows) or [("no rows",)]
     for table, change in outcome.get("tables", {}).items():
-        parts |= {f"{table}: rows {side}": sorted(_rows(change[side])) for side in ("removed", "added") if change[side]}
+        for side in ("removed", "added"):
+            if rows := _rows(change[side]):
+                # By length first, so that id 9 comes before id 10.
+                parts[f"{table}: rows {side}"] = sorted(rows, key=lambda row: [(len(cell), cell) for cell in row])
     return parts
 
 
-def _rows(rows: list[list[Any]]) -> list[str]:
-    return [", ".join(map(shown, row)) for row in rows]
+def _rows(rows: list[list[Any]]) -> list[Row]:
+    return [tuple(map(shown, row)) for row in rows]
 
 
-def _side(own: list[str], other: list[str], marked: bool) -> Side:
+def _side(own: list[Row], other: list[Row]) -> Side:
     unmatched = Counter(other)
+    counterparts = (Counter(other) - Counter(own)).elements()
     lines = []
-    for line in own:
-        unmatched[line] -= 1
-        lines.append((line, marked and unmatched[line] < 0))
+    for row in own:
+        unmatched[row] -= 1
+        counterpart = next(counterparts, ()) if unmatched[row] < 0 else row
+        pairs = enumerate(zip_longest(row, counterpart))
+        lines.append(Line(row, frozenset(place for place, (mine, theirs) in pairs if mine != theirs)))
     # Of a long list, keep the lines that differ.
-    kept = sorted(sorted(range(len(lines)), key=lambda place: not lines[place][1])[:_LINES_SHOWN])
+    kept = sorted(sorted(range(len(lines)), key=lambda place: not lines[place].marked)[:_ROWS_SHOWN])
     return Side([lines[place] for place in kept], len(lines) - len(kept))

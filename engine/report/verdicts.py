@@ -29,7 +29,7 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
         return "manual", obstacle
     for case in proof.cases:
         if case.status == "differs":
-            return "mismatch", " ".join([f"Case {case.name} differs.", *case.differences[:1]])
+            return "mismatch", " ".join([f'Case "{case.name}" differs.', *case.differences[:1]])
     broken = [" ".join(case.differences) for case in proof.cases if case.status == "source_broken"]
     if proof.source_broken is not None or broken:
         return "source_broken", proof.source_broken or next(iter(broken), None)
@@ -76,7 +76,7 @@ def listed(names: Sequence[str]) -> str:
 
 
 _SHORTFALLS = {
-    "mismatch": "that answered differently in Java",
+    "mismatch": "with a different answer in Java",
     "manual": "to finish by hand",
     "source_broken": "whose original does not run",
     "compiled": "not run against the original",
