@@ -1,0 +1,69 @@
+"""The tools that take scripts to Java."""
+
+from difflib import get_close_matches
+
+from agent.loop import Arguments
+from agent.run import Run
+from agent.stages import Parsed, UnitPlan
+from agent.tools.define import PARSED, PLANNED, may_generate, tool
+from engine.errors import InputError
+from engine.proof.calls import resolve_cases
+from engine.report.verdicts import counted
+from engine.translation import Manifest, Unit
+from modules.actions import replace_tables
+
+
+@tool()
+def sql_parse(run: Run, arguments: Arguments) -> str:
+    """Read the task's scripts into tables and routines. Call it first."""
+    module = run.bench.module
+    replace_tables(run.task.module, module.catalog)
+    tables = [table.name for table in module.catalog.tables.values() if table.kind == "table"]
+    run.stages.parsed = Parsed(tables=tables, routines=[routine.id for routine in module.routines])
+    found = f"{counted(len(tables), 'table')} and {counted(len(module.routines), 'routine')}"
+    return f"Read {counted(len(module.files), 'script')}, with {found}."
+
+
+@tool(may_generate, PARSED)
+def generate_plan(run: Run, arguments: Arguments) -> str:
+    """Settle each unit's method, inputs, outputs and risks."""
+    manifest = run.bench.translation(run.stages.excluded).manifest
+    _check_overrides(run, manifest)
+    resolve_cases(run.request.cases, run.bench.module, manifest)
+    run.stages.plan = [_plan(unit) for unit in manifest.units]
+    methods = sum(unit.binding is not None for unit in manifest.units)
+    return f"Planned {counted(methods, 'method')} for {counted(len(manifest.units), 'unit')}."
+
+
+@tool(may_generate, PLANNED)
+def generate_code(run: Run, arguments: Arguments) -> str:
+    """Write the Maven project, without the units that were refused or did not compile. Voids every later result."""
+    stages = run.stages
+    translation = run.bench.translation(stages.excluded)
+    files = run.bench.jvm.format(translation.files)
+    stages.void_code()
+    stages.manifest, stages.files = translation.manifest, files
+    left_out = f", leaving out {counted(len(stages.excluded), 'unit')}" if stages.excluded else ""
+    return f"Generated {counted(len(files), 'file')}{left_out}."
+
+
+def _check_overrides(run: Run, manifest: Manifest) -> None:
+    statements = [unit.id for unit in manifest.units if unit.kind == "statement"]
+    for unit_id in run.request.options.overrides:
+        if unit_id not in statements:
+            hint = "".join(f"; did you mean {close!r}?" for close in get_close_matches(unit_id, statements, 1))
+            raise InputError(f"the overrides name {unit_id!r}, which is not the id of a loose statement{hint}")
+
+
+def _plan(unit: Unit) -> UnitPlan:
+    method, inputs, outputs = None, [], []
+    if binding := unit.binding:
+        method = f"{binding.java_class}.{binding.method}"
+        inputs = [f"{parameter.name} {parameter.sql_type}" for parameter in binding.parameters]
+        outputs = ["return value"] if binding.returns else []
+        outputs += [*binding.out, *(result_set.accessor or result_set.shape for result_set in binding.result_sets)]
+    risks = [unit.reason] if unit.reason else []
+    risks += [finding.message for finding in unit.findings if finding.severity != "info"]
+    return UnitPlan(
+        id=unit.id, kind=unit.kind, method=method, inputs=inputs, outputs=outputs, features=unit.features, risks=risks
+    )

@@ -1,0 +1,64 @@
+"""What a run needs that cannot be stored. Another process builds its own from the task's sources."""
+
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from engine.translate import translate
+
+from engine.options import Options
+from engine.sql.module import Module
+from engine.sql.reader import read_module
+from engine.toolchain.jars import class_paths
+from engine.toolchain.jvm import Jvm
+from engine.translation import Translation
+from tasks.models import MigrationTask, TaskSource
+
+
+class Workbench:
+    def __init__(self, task: MigrationTask, options: Options, module: Module | None = None) -> None:
+        """`module` saves reading the sources again where the caller has just done so."""
+        self._task = task
+        self._options = options
+        self._module = module
+        self._translated: tuple[dict[str, str], Translation] | None = None
+        self._jvm = Jvm()
+        self._warming: threading.Thread | None = None
+
+    def close(self) -> None:
+        self._jvm.close()
+
+    @cached_property
+    def module(self) -> Module:
+        if self._module:
+            return self._module
+        sources = list(self._task.sources.all())
+        scripts = [source.as_source_file() for source in sources if source.role == TaskSource.Role.SCRIPT]
+        loose = next((source.as_source_file() for source in sources if source.role == TaskSource.Role.STATEMENTS), None)
+        return read_module(scripts, self._options.dialect, loose)
+
+    def translation(self, excluded: Mapping[str, str] | None) -> Translation:
+        excluded = dict(excluded or {})
+        if not self._translated or self._translated[0] != excluded:
+            self._translated = excluded, translate(self.module, self._options, excluded)
+        return self._translated[1]
+
+    @property
+    def jvm(self) -> Jvm:
+        if self._warming:
+            self._warming.join()
+        return self._jvm
+
+    def warm_up(self) -> None:
+        """Start the JVM and load its compiler while the module is being translated."""
+        # A first-time download belongs in the foreground, where Ctrl-C and its errors are seen.
+        class_paths()
+
+        def compile_something() -> None:
+            # The JVM's first real use meets the same failure, and reports it.
+            with suppress(Exception):
+                self._jvm.compile(self._jvm.format({"src/main/java/Warm.java": "class Warm {}"}))
+
+        self._warming = threading.Thread(target=compile_something, daemon=True)
+        self._warming.start()

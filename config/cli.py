@@ -1,0 +1,91 @@
+"""The `procport` command. Each command's module is imported only once chosen, so that `--help` answers at once."""
+
+import argparse
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from engine.errors import ProcportError
+
+FAILED = 2
+EXIT_STATUS = "Exit status: 0 completed, 1 needs review, 2 bad input or a missing tool."
+
+
+class Stopped(KeyboardInterrupt):
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = parser().parse_args(argv)
+    for stop_signal in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(stop_signal) != signal.SIG_IGN:
+            signal.signal(stop_signal, _stop)
+    sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
+    # Libraries' own warnings, such as sqlglot's, are not for users: the report says what matters.
+    logging.basicConfig(level=logging.DEBUG if os.environ.get("PROCPORT_DEBUG") else logging.CRITICAL)
+    try:
+        return int(import_module(f"config.commands.{arguments.command}").run(arguments))
+    except Stopped as stop:
+        print("procport: stopped", file=sys.stderr)
+        return 128 + stop.signal_number
+    except Exception as error:
+        logging.debug("The command failed", exc_info=error)
+        print(f"procport: {_cause(error)}", file=sys.stderr)
+        return FAILED
+
+
+def parser() -> argparse.ArgumentParser:
+    procport = argparse.ArgumentParser(
+        prog="procport",
+        description="Moves stored procedures and SQL into Spring Boot and MyBatis, and runs both to compare them.",
+        epilog=EXIT_STATUS,
+    )
+    commands = procport.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, summary: str, epilog: str | None = EXIT_STATUS) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary, epilog=epilog, allow_abbrev=False)
+
+    add = command("migrate", "turn scripts into a Maven project, check it, and report").add_argument
+    add("paths", nargs="+", type=_path, metavar="PATH", help="a script or a folder of scripts, in any order")
+    add("--dialect", required=True, type=str.lower, metavar="mysql|postgres", help="the scripts' database")
+    add("--out", required=True, type=_path, metavar="DIR", help="the folder for the project and its reports")
+    add("--package", metavar="NAME", help="the Java package (default: com.example.migrated)")
+    add("--module", metavar="NAME", help="the module's name (default: that of the scripts' folder)")
+    add("--stack", default="mybatis", type=str.lower, metavar="NAME", help="the target stack (default: mybatis)")
+    add("--statements", type=_path, metavar="FILE", help="loose SQL to turn into methods")
+    add("--overrides", type=_path, metavar="FILE", help="JSON that corrects loose statements' names and parameters")
+    add("--cases", type=_path, metavar="FILE", help="JSON calls to run on the original and on the Java")
+    add("--encoding", metavar="NAME", help="the scripts' encoding, if not UTF-8, UTF-16 or GBK")
+    add("--no-verify", action="store_true", help="compile only; run nothing against the original")
+    add("--force", action="store_true", help="overwrite files in DIR that were edited by hand")
+
+    add = command("verify", "compile and prove a migrated project as it now stands").add_argument
+    add("directory", type=_path, metavar="DIR", help="a folder that migrate wrote; only its reports are rewritten")
+    add("--cases", type=_path, metavar="FILE", help="cases to run instead of those that migrate was given")
+
+    command("setup", "fetch every program and jar now, so that no later command needs the network", None)
+    return procport
+
+
+def _path(text: str) -> Path:
+    if not text:
+        # Path("") is the current folder, which an unset shell variable does not mean.
+        raise argparse.ArgumentTypeError("the path is empty")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser refuses a file named ~draft.sql)
+
+
+def _stop(signal_number: int, _frame: object) -> None:
+    raise Stopped(signal_number)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, ProcportError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return f"a fault in procport: {type(error).__name__}: {error}. Set PROCPORT_DEBUG=1 to see where."

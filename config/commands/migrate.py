@@ -1,0 +1,26 @@
+from argparse import Namespace
+
+from agent.stages import Request
+from config.in_process import run_here
+from config.options import read_options
+from config.terminal import show_outcome
+from engine.proof.cases import read_cases
+from engine.sql.decode import read_file
+from engine.sql.reader import read_files, read_module
+from engine.workspace import Workspace, check_writable, write_workspace
+
+
+def run(arguments: Namespace) -> int:
+    options = read_options(arguments)
+    scripts = read_files(arguments.paths, arguments.encoding)
+    loose = read_file(arguments.statements, arguments.encoding) if arguments.statements else None
+    cases = read_cases(arguments.cases) if arguments.cases else []
+    check_writable(arguments.out, force=arguments.force)
+    module = read_module(scripts, options.dialect, loose)
+
+    ended = run_here(Request(options=options, cases=cases, verify=not arguments.no_verify), module, arguments.out)
+    stages = ended.stages
+    if stages.manifest and stages.files and stages.report_files:
+        workspace = Workspace(options, scripts, loose, cases, stages.manifest, stages.files)
+        write_workspace(arguments.out, workspace, stages.report_files, force=arguments.force)
+    return show_outcome(stages.report, ended.task.conclusion, arguments.out)

@@ -1,0 +1,39 @@
+"""Runs a task in the command's own process."""
+
+import hashlib
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.db import Error
+from django.utils.text import slugify
+
+from agent.stages import Request
+from config.database import migrated
+from config.terminal import show_step
+from engine.sql.module import Module
+from engine.translation import Translation
+
+if TYPE_CHECKING:
+    from agent.run import Run
+
+
+def run_here(request: Request, module: Module, directory: Path, given: Translation | None = None) -> "Run":
+    with migrated():
+        # Models can be imported only once Django is set up.
+        from agent.migration import new_task, run_task
+        from tasks.actions import Status, end_task
+
+        task = new_task(_module_code(request.options.module, directory), request, module, given)
+        try:
+            return run_task(task, module=module, on_step=show_step)
+        except KeyboardInterrupt:
+            with suppress(Error):
+                end_task(task, Status.CANCELLED, "The command was stopped.")
+            raise
+
+
+def _module_code(name: str, directory: Path) -> str:
+    """Tasks with the same name and output folder are of one module; a name alone, such as `sql`, says too little."""
+    place = hashlib.sha256(bytes(directory.resolve())).hexdigest()[:8]
+    return f"{slugify(name)[:60] or 'module'}-{place}"

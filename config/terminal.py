@@ -1,0 +1,78 @@
+"""What the commands show: progress on standard error, verdicts on standard output."""
+
+import sys
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from agent.loop import Step
+from engine.report.model import Report, UnitReport
+
+COMPLETED, NEEDS_REVIEW = 0, 1
+LONGEST_NOTE = 200
+WIDTH_OF_A_FILE = 160
+COLOURS = {
+    "verified": "green",
+    "partial": "yellow",
+    "compiled": "cyan",
+    "kept": "dim",
+    "mismatch": "bold red",
+    "manual": "red",
+    "source_broken": "magenta",
+}
+
+
+def show_step(step: Step) -> None:
+    if step.success and step.call.tool not in ("finish_migration", "request_human_review"):
+        print(_plain(step.observation), file=sys.stderr)
+
+
+def show_outcome(report: Report | None, conclusion: str, directory: Path) -> int:
+    """Print how the task ended, and return the exit status."""
+    if not report:
+        print(
+            f"procport: {_plain(conclusion)}\nThe task needs review. Nothing in {directory} was changed.",
+            file=sys.stderr,
+        )
+        return NEEDS_REVIEW
+    console = Console(markup=False, emoji=False, highlight=False)
+    if not console.is_terminal:
+        console.width = WIDTH_OF_A_FILE
+    if report.units:
+        console.print(_verdict_table(report.units))
+    lines = [Text(", ".join(f"{count} {verdict}" for verdict, count in report.verdict_counts.items()))]
+    if report.status == "completed":
+        lines.append(Text("Completed.", "bold green"))
+    else:
+        lines += [Text("Needs review:", "bold yellow"), *(Text(f"  {_plain(why)}") for why in report.review_reasons)]
+    lines.append(Text(f"Report: {directory / 'report.html'}"))
+    for line in filter(None, lines):
+        console.print(line, soft_wrap=True)
+    return COMPLETED if report.status == "completed" else NEEDS_REVIEW
+
+
+def _verdict_table(units: list[UnitReport]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column("Unit", overflow="fold")
+    table.add_column("Kind", no_wrap=True)
+    table.add_column("Verdict", no_wrap=True)
+    table.add_column("Agree", justify="right", no_wrap=True)
+    table.add_column("Note", overflow="fold")
+    for unit in units:
+        note = _plain(unit.reason or "")
+        table.add_row(
+            Text(_plain(unit.id)),
+            unit.kind,
+            Text(unit.verdict, COLOURS[unit.verdict]),
+            f"{unit.agreeing}/{len(unit.cases)}" if unit.cases else "",
+            Text(note if len(note) <= LONGEST_NOTE else f"{note[:LONGEST_NOTE]}..."),
+        )
+    return table
+
+
+def _plain(text: str) -> str:
+    """One line, without the control characters through which a name could drive the terminal."""
+    return "".join(character if character.isprintable() else "\ufffd" for character in " ".join(text.split()))

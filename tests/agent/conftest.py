@@ -1,0 +1,40 @@
+import pytest
+
+from agent.migration import new_task
+from agent.stages import Request
+from engine.options import Dialect, Options
+from engine.sql.reader import read_module
+from engine.sql.source import SourceFile
+
+SCRIPT = """
+CREATE TABLE account (
+    id integer PRIMARY KEY,
+    balance numeric(12, 2) NOT NULL DEFAULT 0 CHECK (balance >= 0)
+);
+COMMENT ON COLUMN account.balance IS '余额';
+
+CREATE FUNCTION quadruple(n integer) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN twice(twice(n));
+END $$;
+
+CREATE FUNCTION twice(n integer) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN n * 2;
+END $$;
+
+CREATE FUNCTION successor(n integer) RETURNS integer LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN n + 1;
+END $$;
+"""
+
+
+@pytest.fixture
+def make_task(db):
+    def make(script=SCRIPT, given=None, **request):
+        module = read_module([SourceFile("bank.sql", script)], Dialect.POSTGRES)
+        options = Options(dialect=Dialect.POSTGRES, module="bank")
+        return new_task("bank", Request(options=options, **{"verify": False, **request}), module, given)
+
+    return make
