@@ -1,0 +1,138 @@
+package procport.support;
+
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Conversions to MySQL's text and binary types, with the errors of strict mode. NULL stays NULL. */
+public final class TextCasts {
+
+    private TextCasts() {}
+
+    /** VARCHAR(length). Only white space may be cut off. */
+    public static String varchar(Object value, int length) {
+        String text = value instanceof Double number ? withFewerDigits(number, length) : Texts.text(value);
+        if (text == null) {
+            return null;
+        }
+        String kept = Texts.left(text, length);
+        if (!text.substring(kept.length()).matches("\\s*")) {
+            throw tooLong();
+        }
+        return kept;
+    }
+
+    /** One VARCHAR copied straight into a shorter one, for which the server has another error. */
+    public static String copyVarchar(String value, int length) {
+        if (value != null && Texts.charLength(value) > length) {
+            throw Casts.dataTruncated();
+        }
+        return value;
+    }
+
+    /** CHAR(length), which keeps no trailing spaces. */
+    public static String fixedChar(Object value, int length) {
+        return Texts.rtrim(varchar(value, length));
+    }
+
+    public static String toTinytext(Object value) {
+        return withinBytes(Texts.text(value), 255);
+    }
+
+    public static String toText(Object value) {
+        return withinBytes(Texts.text(value), 65_535);
+    }
+
+    /** CAST(value AS CHAR(length)). */
+    public static String castChar(Object value, int length) {
+        String text = Texts.text(value);
+        if (text != null && Texts.charLength(text) > length) {
+            throw Casts.truncated("CHAR(" + length + ")", text);
+        }
+        return text;
+    }
+
+    /** The ENUM label that the value spells, in any letter case, or whose position it gives. */
+    public static String toEnum(Object value, String... labels) {
+        if (value == null) {
+            return null;
+        }
+        Object plain = Casts.numberOrText(value);
+        if (plain instanceof String text) {
+            int named = Searches.field(Texts.rtrim(text), labels);
+            if (named > 0) {
+                return labels[named - 1];
+            }
+            plain = text.matches(" *\\+?\\d{1,5} *") ? Integer.parseInt(text.strip()) : -1;
+            if (plain.equals(0)) {
+                return "";
+            }
+        }
+        long position = ((Number) plain).longValue();
+        if (position < 1 || position > labels.length) {
+            throw Casts.dataTruncated();
+        }
+        return labels[(int) position - 1];
+    }
+
+    /** The SET labels that the value lists or has the bits of, in their declared order. */
+    public static String toSet(Object value, String... labels) {
+        if (value == null) {
+            return null;
+        }
+        String text = Texts.rtrim(Texts.text(value));
+        long members = 0;
+        for (String item : text.isEmpty() ? new String[0] : text.split(",", -1)) {
+            int position = Searches.field(Texts.rtrim(item), labels);
+            if (position == 0 && !(text.matches("\\d{1,18}") && Long.parseLong(text) >> labels.length == 0)) {
+                throw Casts.dataTruncated();
+            }
+            members |= position == 0 ? Long.parseLong(text) : 1L << (position - 1);
+        }
+        return BitSet.valueOf(new long[] {members}).stream().mapToObj(index -> labels[index]).collect(Collectors.joining(","));
+    }
+
+    /** An ENUM as a number: its label's position, from 1. */
+    public static Integer enumIndex(String value, String... labels) {
+        return value == null ? null : List.of(labels).indexOf(value) + 1;
+    }
+
+    public static byte[] toBytes(Object value) {
+        return value == null || value instanceof byte[] ? (byte[]) value : Texts.text(value).getBytes(StandardCharsets.UTF_8);
+    }
+
+    public static byte[] varbinary(Object value, int length) {
+        byte[] bytes = toBytes(value);
+        if (bytes != null && bytes.length > length) {
+            throw tooLong();
+        }
+        return bytes;
+    }
+
+    /** BINARY(length), which is filled up with zero bytes. */
+    public static byte[] binary(Object value, int length) {
+        return value == null ? null : Arrays.copyOf(varbinary(value, length), length);
+    }
+
+    /** A DOUBLE loses digits of its fraction rather than fail. */
+    private static String withFewerDigits(double value, int length) {
+        String text = NumberText.write(value);
+        for (int digits = length; text.length() > length && digits > 0; digits--) {
+            text = NumberText.write(NumberText.significant(value, digits).doubleValue());
+        }
+        return text;
+    }
+
+    private static String withinBytes(String text, int limit) {
+        if (text == null || toBytes(text).length <= limit) {
+            return text;
+        }
+        return varchar(text, Texts.charLength(text) - (toBytes(text).length - limit));
+    }
+
+    static RoutineException tooLong() {
+        return new RoutineException("22001", 1406, "Data too long");
+    }
+}
