@@ -1,0 +1,5 @@
+"""PostgreSQL's operators, functions and conversions."""
+
+from engine.ir.builtins.postgres.semantics import PostgresSemantics
+
+__all__ = ["PostgresSemantics"]
