@@ -146,7 +146,7 @@ class Alteration:
         if cursor.accept("TYPE") or cursor.accept("SET", "DATA", "TYPE"):
             column.type = self.reader.type(cursor)
         elif cursor.accept("SET", "NOT", "NULL"):
-            column.nullable = False
+            self.constraints.forbid_null(column)
         elif cursor.accept("DROP", "NOT", "NULL"):
             column.nullable = True
         elif cursor.accept("SET", "DEFAULT") or cursor.accept("DROP", "DEFAULT"):

@@ -24,6 +24,8 @@ class Column:
     # The expression of a computed column.
     generated: str | None = None
     comment: str | None = None
+    # PostgreSQL: the lower-case name under which NOT NULL can be dropped as a constraint.
+    not_null_name: str | None = None
 
 
 @dataclass

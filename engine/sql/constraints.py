@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 
 from engine.options import Dialect
-from engine.sql.catalog import Catalog, Check, ForeignKey, Table
+from engine.sql.catalog import Catalog, Check, Column, ForeignKey, Table
 from engine.sql.cursor import Cursor, name_of, span_of, split_at_commas
 from engine.sql.tokens import Token, TokenKind
 
@@ -57,9 +57,14 @@ class Constraints:
         elif cursor.accept("NOT", "NULL"):
             column = self.catalog.column(self.table, cursor.name())
             if column and cursor.at_end:
-                column.nullable = False
+                self.forbid_null(column, name)
         elif not cursor.accept("EXCLUDE"):
             self._read_key(cursor, name)
+
+    def forbid_null(self, column: Column, name: str | None = None) -> None:
+        column.nullable = False
+        if not self.is_mysql:
+            column.not_null_name = (name or postgres_name(self.table.name, (column.name,), "not_null")).lower()
 
     def read_check(self, cursor: Cursor, name: str | None) -> None:
         expression = text_in_brackets(cursor)
@@ -121,9 +126,8 @@ class Constraints:
         elif table.indexes.pop(name, None) is None:
             # The server may have numbered an unnamed index differently.
             table.indexes.pop(re.sub(r"_?\d+$", "", name), None)
-        if name.endswith("_not_null"):
-            for column in table.columns:
-                column.nullable = column.nullable or name == f"{table.name}_{column.name}_not_null".lower()
+        for column in table.columns:
+            column.nullable = column.nullable or name == column.not_null_name
         self._list_unique_keys()
 
     def rename(self, old: str, new: str) -> None:
@@ -196,7 +200,7 @@ class Constraints:
         if key.name is None and self.is_mysql:
             unnamed = [other for other in self.table.foreign_keys if other.name is None]
             return f"{self.table.name}_ibfk_{unnamed.index(key) + 1}".lower()
-        return (key.name or _postgres_name(self.table.name, key.columns, "fkey")).lower()
+        return (key.name or postgres_name(self.table.name, key.columns, "fkey")).lower()
 
     def _unused_name(self, columns: tuple[str, ...], suffix: str) -> str:
         """The name that the server gives an index without one."""
@@ -204,12 +208,12 @@ class Constraints:
             stem = columns[0] if columns else "functional_index"
             names = (f"{stem}_{number}" if number > 1 else stem for number in count(1))
         else:
-            names = (_postgres_name(self.table.name, columns, f"{suffix}{number or ''}") for number in count())
+            names = (postgres_name(self.table.name, columns, f"{suffix}{number or ''}") for number in count())
         return next(name for name in names if name.lower() not in self.table.indexes)
 
 
-def _postgres_name(table: str, columns: Sequence[str], suffix: str) -> str:
-    """Joins the parts, and shortens the longer of the first two until the name fits."""
+def postgres_name(table: str, columns: Sequence[str], suffix: str) -> str:
+    """The name that PostgreSQL makes up: the longer of the first two parts is cut until the whole fits."""
     first, second = table.encode(), "_".join(columns).encode()
     while len(first) + len(second) + len(suffix) + 1 + bool(second) > _POSTGRES_NAME_BYTES:
         first, second = (first[:-1], second) if len(first) > len(second) else (first, second[:-1])

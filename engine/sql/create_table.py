@@ -6,7 +6,14 @@ from dataclasses import dataclass, replace
 from engine.options import Dialect
 from engine.sql.catalog import Catalog, Column, Table
 from engine.sql.classify import keywords
-from engine.sql.constraints import Constraints, at_constraint, is_deferrable, names_in_brackets, text_in_brackets
+from engine.sql.constraints import (
+    Constraints,
+    at_constraint,
+    is_deferrable,
+    names_in_brackets,
+    postgres_name,
+    text_in_brackets,
+)
 from engine.sql.cursor import Cursor, span_of, split_at_commas
 from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import Token, TokenKind
@@ -18,6 +25,7 @@ from engine.sql.type_names import (
     name_or_string,
     parse_type,
     postgres_collation,
+    sql_name,
     with_collation,
 )
 from engine.sql.types import Kind, SqlType
@@ -185,6 +193,9 @@ class TableReader:
         column = Column(name, self.type(cursor, table.collation), nullable=not is_serial, auto_increment=is_serial)
         if is_serial and self.is_mysql:
             Constraints(table, self.catalog).add_key((name,), None)
+        elif is_serial:
+            sequence = sql_name(table.schema, postgres_name(table.name, (name,), "seq")).replace("'", "''")
+            column.default = f"nextval('{sequence}'::regclass)"
         self._attributes(cursor, column, table)
         return column
 
@@ -237,8 +248,6 @@ class TableReader:
                 name = None if cursor.at("CHECK") else cursor.name()
             elif self._column_constraint(cursor, column, table, name):
                 name = None
-            elif cursor.accept("NOT", "NULL"):
-                column.nullable = False
             elif cursor.accept("NULL"):
                 column.nullable = column.name not in table.primary_key and (self.is_mysql or column.nullable)
             elif cursor.accept("DEFAULT"):
@@ -276,7 +285,9 @@ class TableReader:
     def _column_constraint(self, cursor: Cursor, column: Column, table: Table, name: str | None) -> bool:
         constraints = Constraints(table, self.catalog)
         holds = not is_deferrable(cursor.tokens[cursor.index :])
-        if cursor.accept("PRIMARY", "KEY") or cursor.accept("KEY"):
+        if cursor.accept("NOT", "NULL"):
+            constraints.forbid_null(column, name)
+        elif cursor.accept("PRIMARY", "KEY") or cursor.accept("KEY"):
             column.nullable = False
             constraints.add_key((column.name,), name, primary=True, holds=holds)
         elif cursor.accept("UNIQUE"):

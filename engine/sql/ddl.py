@@ -1,19 +1,21 @@
 """Plays the scripts' DDL into a catalog. A statement that comes before what it needs waits for it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.sql.alter_table import Alteration, MissingColumn
 from engine.sql.catalog import Catalog, QualifiedName, Table, table_schema
-from engine.sql.classify import Opening, opening_of
+from engine.sql.classify import Opening
 from engine.sql.constraints import Constraints, at_constraint
 from engine.sql.create_table import ForwardType, MissingTable, TableReader, mysql_default_collation
-from engine.sql.cursor import Cursor, span_of, split_at_commas
+from engine.sql.cursor import Cursor, split_at_commas
+from engine.sql.do_blocks import guarded_definitions
 from engine.sql.module import ScriptStatement
-from engine.sql.script import Step, excerpt
+from engine.sql.script import Step, excerpt, follows
 from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import Token, TokenKind, tokenize
 from engine.sql.type_names import UndefinedType, parse_type
@@ -29,28 +31,11 @@ def read_catalog(steps: Iterable[Step], dialect: Dialect, findings: list[Finding
             if statement.kind in ("schema", "database") and opening.object in _FOLLOWED:
                 reader.attempt((statement, opening))
             elif opening.verb == "DO" and dialect is Dialect.POSTGRES:
-                for step in _guarded_definitions(statement):
+                for step in guarded_definitions(statement):
                     reader.attempt(step)
         reader.wake()
     reader.finish()
     return reader.catalog
-
-
-def _guarded_definitions(block: ScriptStatement) -> Iterator[Step]:
-    """The DDL in a DO block: this is how scripts write CREATE TYPE IF NOT EXISTS."""
-    try:
-        body = max(tokenize(block.span, Dialect.POSTGRES), key=lambda token: len(token.value))
-        quote = (len(body.span.text) - len(body.value)) // 2
-        tokens = tokenize(Span(body.span.file, body.span.start + quote, body.span.end - quote), Dialect.POSTGRES)
-    except Untranslatable:
-        return
-    cursor = Cursor(tokens, Dialect.POSTGRES)
-    while not cursor.at_end:
-        if cursor.next().key in (";", "BEGIN", "THEN", "ELSE") and cursor.peek().key in ("CREATE", "ALTER"):
-            span = span_of(cursor.until((";",)))
-            opening = opening_of(span, Dialect.POSTGRES)
-            if opening.object in ("TYPE", "DOMAIN", "TABLE"):
-                yield ScriptStatement("data", span, search_path=block.search_path), opening
 
 
 class _SchemaReader:
@@ -64,7 +49,7 @@ class _SchemaReader:
         self.waiting: dict[str, list[tuple[Step, Untranslatable]]] = defaultdict(list)
         # The folded names that have appeared or changed since the last `wake`.
         self.changed: dict[str, None] = {}
-        self.dropped: dict[QualifiedName, Finding] = {}
+        self.dropped: dict[QualifiedName, tuple[Table, Span]] = {}
         # Once every script is read, a name may also mean its only namesake in another schema.
         self.is_last_chance = False
         self.subject: Table | None = None
@@ -81,6 +66,8 @@ class _SchemaReader:
             if isinstance(fault, MissingColumn) and self.subject and not self.is_last_chance:
                 self.waiting[self.catalog.fold(self.subject.name)].append((step, fault))
                 return
+            if isinstance(fault, MissingColumn) and _is_guarded(statement):
+                return
             if self.subject and opening.verb == "ALTER":
                 self._reader(statement).doubt(self.subject)
             message = f"This cannot be read ({fault.reason}): {excerpt(statement.span)}"
@@ -94,23 +81,33 @@ class _SchemaReader:
                 self.attempt(step)
 
     def finish(self) -> None:
+        self._review_drops()
         self.is_last_chance = True
         self.changed = dict.fromkeys(self.waiting)
         self.wake()
         for waiting in self.waiting.values():
             # One finding for each missing object, and none for a statement that allows for it.
-            insisting = [(step, fault) for step, fault in waiting if "IF EXISTS" not in excerpt(step[0].span).upper()]
+            insisting = [entry for entry in waiting if not _allows_absence(entry[0][0])]
             for (statement, _), fault in insisting[:1]:
                 message = f"This is skipped, because {fault.reason}: {excerpt(statement.span)}"
                 self.findings.append(fault.span.finding("missing-definition", "warning", message))
-        self.findings += [finding for key, finding in self.dropped.items() if key not in self.catalog.tables]
         self._resolve_forward_types()
         for table in self.catalog.tables.values():
             for column in table.columns:
                 column.nullable = column.nullable and column.type.domain not in self.types.not_null_domains
+            if table.parent and (parent := self.catalog.tables.get(table.parent)):
+                self._share_keys(parent, table)
+
+    def _share_keys(self, parent: Table, child: Table) -> None:
+        if not child.is_partition:
             # A query on the parent also returns the child's rows, which its keys do not cover.
-            if table.parent and not table.is_partition and (parent := self.catalog.tables.get(table.parent)):
-                Constraints(parent, self.catalog).forget_keys()
+            Constraints(parent, self.catalog).forget_keys()
+            return
+        constraints = Constraints(child, self.catalog)
+        if parent.primary_key:
+            constraints.add_key(parent.primary_key, None, primary=True)
+        for key in parent.unique_keys:
+            constraints.add_key(key, None)
 
     def _reader(self, statement: ScriptStatement) -> TableReader:
         return TableReader(self.catalog, statement.search_path, self.forward)
@@ -131,21 +128,21 @@ class _SchemaReader:
             case "CREATE", "INDEX":
                 self._create_index(cursor, reader, unique="UNIQUE" in opening.words)
             case "CREATE", "TYPE" | "DOMAIN":
-                self.changed[self.types.create(cursor, reader, is_domain=opening.object == "DOMAIN")[1]] = None
+                key = self.catalog.key_for(cursor.qualified_name(), statement.search_path)
+                if key not in self.catalog.types or not _is_guarded(statement):
+                    self.types.create(key, cursor, reader, is_domain=opening.object == "DOMAIN")
+                    self.changed[key[1]] = None
             case "ALTER", "TYPE" | "DOMAIN":
                 self.types.alter(cursor, reader)
             case "ALTER", "TABLE" | "VIEW":
-                self._alter_table(cursor, reader, is_certain=statement.kind == "schema")
+                self._alter_table(cursor, reader, is_certain=not _is_guarded(statement))
             case "ALTER", "INDEX":
                 cursor.accept("IF", "EXISTS")
                 name = cursor.qualified_name()
                 if cursor.accept("RENAME", "TO") and (table := self._owner_of_index(name, reader)):
                     Constraints(table, self.catalog).rename(name[-1], cursor.name())
             case "RENAME", "TABLE" | "TABLES":
-                for item in self._items(cursor):
-                    table = self._existing(item, reader)
-                    item.expect("TO")
-                    self._move(table, item.qualified_name(), reader.search_path)
+                self._rename_tables(cursor, reader)
             case "COMMENT", "TABLE" | "VIEW" | "COLUMN":
                 self._comment(cursor, reader, of_column=opening.object == "COLUMN")
             case "DROP", _:
@@ -177,7 +174,7 @@ class _SchemaReader:
             earlier = self.catalog.tables[earlier_key]
             cursor.index = 0
             cursor.until(("TABLE", "VIEW"))
-            yields = cursor.peek(1).key == "IF" or statement.kind == "data" or table.kind == "temporary"
+            yields = cursor.peek(1).key == "IF" or _is_guarded(statement) or table.kind == "temporary"
             if yields and earlier.kind != "temporary":
                 return
             if (
@@ -189,6 +186,12 @@ class _SchemaReader:
             del self.catalog.tables[earlier_key]
         self.catalog.tables[key] = table
         self.changed[key[1]] = None
+        # A DROP higher up in this file, as pg_dump --clean writes them, was aimed at an older table.
+        self.waiting[key[1]] = [
+            (step, fault)
+            for step, fault in self.waiting[key[1]]
+            if not (step[0].span.file is table.span.file and re.search(r"(?i)\bDROP\s", step[0].span.text))
+        ]
 
     def _database(self, cursor: Cursor, statement: ScriptStatement, opening: Opening) -> None:
         cursor.accept("IF", "NOT", "EXISTS")
@@ -231,7 +234,7 @@ class _SchemaReader:
         # MySQL drops first and adds keys last, whatever the order that they are written in.
         if self.is_mysql:
             actions.sort(key=lambda action: _adds_constraint(action) - action.at("DROP"))
-        shape = [column.name for column in table.columns]
+        names = _names(table)
         for action in actions:
             keys = [token.key for token in action.tokens[:-1]]
             promises = keys[-3:] == ["SET", "NOT", "NULL"] or (_adds_constraint(action) and "FOREIGN" not in keys)
@@ -241,7 +244,7 @@ class _SchemaReader:
             for member in [table, *(self._descendants(table) if is_inherited else ())]:
                 action.index = 0
                 Alteration(member, reader).apply(action)
-        if shape != [column.name for column in table.columns]:
+        if names != _names(table):
             self.changed[self.catalog.fold(table.name)] = None
 
     def _descendants(self, table: Table) -> list[Table]:
@@ -276,6 +279,14 @@ class _SchemaReader:
             return False
         return True
 
+    def _rename_tables(self, cursor: Cursor, reader: TableReader) -> None:
+        moved = []
+        for item in self._items(cursor):
+            moved.append(self._existing(item, reader))
+            item.expect("TO")
+            self._move(moved[-1], item.qualified_name(), reader.search_path)
+        self.changed.update({self.catalog.fold(table.name): None for table in moved})
+
     def _move(self, table: Table, name: tuple[str, ...], search_path: Sequence[str]) -> None:
         schema = self.catalog.schema_for(name, search_path)
         for other in self.catalog.tables.values():
@@ -287,7 +298,6 @@ class _SchemaReader:
         del self.catalog.tables[self._key(table)]
         table.schema, table.name = schema, name[-1]
         self.catalog.tables[self._key(table)] = table
-        self.changed[self.catalog.fold(table.name)] = None
 
     def _comment(self, cursor: Cursor, reader: TableReader, *, of_column: bool) -> None:
         span, name = cursor.peek().span, cursor.qualified_name()
@@ -327,12 +337,21 @@ class _SchemaReader:
                     self._drop_table(key, statement)
 
     def _drop_table(self, key: QualifiedName, statement: ScriptStatement) -> None:
-        table = self.catalog.tables.pop(key)
-        if table.kind != "temporary":
-            message = f"{table.name}, defined at {table.span}, is dropped here and not created again."
-            self.dropped[self.catalog.key_for((table.name,), statement.search_path) if not key[0] else key] = (
-                statement.span.finding("dropped", "info", message)
-            )
+        self.dropped[key] = self.catalog.tables.pop(key), statement.span
+
+    def _review_drops(self) -> None:
+        """Report what was never created again, and bring back what only the order of the files removed."""
+        standing = {name for _, name in self.catalog.tables}
+        for key, (table, drop) in self.dropped.items():
+            if key in self.catalog.tables or (not key[0] and key[1] in standing) or table.kind == "temporary":
+                continue
+            if drop.file is table.span.file or follows(drop.file, table.span.file):
+                message = f"{table.name}, defined at {table.span}, is dropped here and not created again."
+                self.findings.append(drop.finding("dropped", "info", message))
+            else:
+                message = f"This drops {table.name}. It is taken to run before {table.span} defines it."
+                self.findings.append(drop.finding("dropped", "warning", message))
+                self.catalog.tables[key] = table
 
     def _resolve_forward_types(self) -> None:
         faults: dict[int, Untranslatable] = {}
@@ -354,6 +373,19 @@ class _SchemaReader:
 def comment_value(tokens: Sequence[Token]) -> str | None:
     """What follows IS in COMMENT ON: NULL, or a string that may go on over several lines."""
     return "".join(token.value for token in tokens if token.kind is TokenKind.STRING) or None
+
+
+def _is_guarded(statement: ScriptStatement) -> bool:
+    """Whether it comes from a DO block."""
+    return statement.kind == "data"
+
+
+def _allows_absence(statement: ScriptStatement) -> bool:
+    return _is_guarded(statement) or "IF EXISTS" in excerpt(statement.span).upper()
+
+
+def _names(table: Table) -> list[str]:
+    return [table.schema, table.name, *(column.name for column in table.columns)]
 
 
 def _adds_constraint(action: Cursor) -> bool:

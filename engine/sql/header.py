@@ -9,9 +9,10 @@ from engine.options import Dialect
 from engine.sql.catalog import Catalog
 from engine.sql.classify import Opening
 from engine.sql.cursor import Cursor, span_of, split_at_commas
+from engine.sql.do_blocks import string_content
 from engine.sql.module import Parameter, Routine, ScriptStatement
 from engine.sql.session import DEFAULT_SEARCH_PATH, setting_values, user_schemas
-from engine.sql.source import SourceFile, Span, Untranslatable
+from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import Token, TokenKind, iter_tokens
 from engine.sql.type_names import UndefinedType, name_or_string, parse_type
 from engine.sql.types import VOID, Kind, SqlType, array_of
@@ -187,16 +188,13 @@ class HeaderReader:
 
     def _quoted_body(self) -> Span:
         cursor = self.cursor
-        quoted, text = cursor.peek().span, cursor.string()
+        first, text = cursor.peek(), cursor.string()
+        # A string in single quotes may go on in the next line.
+        while first.span.text.endswith("'") and cursor.peek().kind is TokenKind.STRING:
+            text += cursor.string()
         if cursor.accept(","):
             cursor.string()
-        file = quoted.file
-        if file.text[quoted.start] == "$":
-            tag = (quoted.end - quoted.start - len(text)) // 2
-            return Span(file, quoted.start + tag, quoted.end - tag)
-        while cursor.peek().kind is TokenKind.STRING:
-            text += cursor.string()
-        return SourceFile(file.name, text, file.encoding, first_line=quoted.line).whole()
+        return string_content(replace(first, value=text))
 
     def _postgres_option(self, routine: Routine) -> bool:
         cursor = self.cursor

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import PurePosixPath
 
+from engine.errors import InputError
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.sql.classify import Opening, kind_of
@@ -12,7 +13,7 @@ from engine.sql.decode import natural_order
 from engine.sql.module import ScriptStatement, StatementKind
 from engine.sql.session import MysqlSession, PostgresSession
 from engine.sql.source import SourceFile, Span, Untranslatable
-from engine.sql.split import Piece, Splitter
+from engine.sql.split import NEW_DEFINITION, Piece, Splitter
 from engine.sql.split_mysql import MysqlSplitter, declared_delimiters
 from engine.sql.split_postgres import PostgresSplitter
 
@@ -21,6 +22,12 @@ _TEARDOWN_FILE = re.compile(r"clean|tear_?down|uninstall|reset|rollback|drop[-_ 
 _INCLUDES = ("source", "\\.", "\\i", "\\ir", "\\include", "\\include_relative")
 _CONNECTS = ("\\c", "\\connect", "\\u", "\\r", "connect")
 _NOT_CONVERTED = {"EVENT": "event", "AGGREGATE": "aggregate", "RULE": "rule", "POLICY": "row security policy"}
+_OTHER_DIALECT = {
+    Dialect.MYSQL: (Dialect.POSTGRES, r"(?:LANGUAGE|language) '?(?i:plpgsql)|pg_catalog\.set_config"),
+    Dialect.POSTGRES: (Dialect.MYSQL, r"(?:DELIMITER|delimiter) (?:\$\$|//|;;)|CREATE TABLE (?:IF NOT EXISTS )?`"),
+}
+_NOT_CODE = r"""(?:--|\#)[^\n]*|/\*.*?\*/|'(?:[^'\\]++|\\.)*+'|"[^"]*+"|FROM stdin;.*?\n\\\."""
+_SWALLOWED = re.compile(rf";[ \t]*\n\s*+{NEW_DEFINITION}")
 
 Step = tuple[ScriptStatement, Opening]
 
@@ -36,6 +43,11 @@ def read_statements(files: Sequence[SourceFile], dialect: Dialect, findings: lis
                 file.whole().finding("down-migration", "info", "This file undoes a migration, so it is skipped.")
             )
             continue
+        if not file.text or file.text.isspace():
+            findings.append(
+                file.whole().finding("empty-script", "warning", "This script is empty. Did its export fail?")
+            )
+        _refuse_other_dialect(file, dialect)
         session.start_file(file)
         splitter: Splitter
         if isinstance(session, MysqlSession):
@@ -55,6 +67,15 @@ def follows(file: SourceFile, other: SourceFile) -> bool:
     """Whether the names put `file` later in a series, as with V2__x.sql or 003_x.sql."""
     is_numbered = any(re.match(r"[vV]?\d", part) for part in PurePosixPath(file.name).parts[-2:])
     return is_numbered and natural_order(file.name) > natural_order(other.name)
+
+
+def _refuse_other_dialect(file: SourceFile, dialect: Dialect) -> None:
+    other, sign = _OTHER_DIALECT[dialect]
+    if re.search(sign, file.text):
+        for match in re.finditer(f"(?P<sign>{sign})|{_NOT_CODE}", file.text, re.S):
+            if match["sign"]:
+                place = Span(file, match.start(), match.end())
+                raise InputError(f"{place}: {excerpt(place)} belongs to another database; try --dialect {other}")
 
 
 def _is_teardown(file: SourceFile, own: Sequence[Step], earlier: Sequence[Step]) -> bool:
@@ -108,6 +129,12 @@ def _remark(piece: Piece, kind: StatementKind, dialect: Dialect, given: set[str]
         )
     if opening.verb == "EXECUTE":
         return span.finding("not-followed", "warning", "Any table or routine that this EXECUTE changes is not seen.")
+    if opening.verb in ("INSERT", "UPDATE", "SELECT") and _SWALLOWED.search(span.file.text, span.start, span.end):
+        message = f"A string here runs over definitions, up to line {span.end_line}. Is a quote missing?"
+        return span.finding("swallowed-definition", "warning", message)
+    if kind == "setting" and re.search(r"(?i)standard_conforming_strings\W+(?:TO\W+)?off", span.text):
+        message = "Backslashes in plain strings are read as ordinary characters, in spite of this setting."
+        return span.finding("not-followed", "review", message)
     if kind != "client":
         return None
     if opening.verb in _INCLUDES:

@@ -23,7 +23,7 @@ _COMMAND = re.compile(
     re.I | re.M,
 )
 # The client takes USE without a semicolon.
-_USE = re.compile(r"USE[ \t]*(?:`[^`\n]+`|(?<=[ \t])[^\s;`$/#]+)(?=[ \t]*(?:$|--|\#))", re.I | re.M)
+_USE = re.compile(r"USE[ \t]*(?:`[^`\n]+`|(?<=[ \t])[^\s;`$/#|]+)(?=[ \t]*(?:$|--|\#))", re.I | re.M)
 # Between statements the client takes -- without a blank, and the server skips a comment for a later version.
 _COMMENT_BETWEEN = re.compile(r"(?:--|\#)[^\n]*|/\*(?:(?!!)|!(?=\d{6}|9\d{4})).*?\*/", re.S)
 _COMMENT_WITHIN = re.compile(rf"{MYSQL_LINE_COMMENT}|/\*(?![!+]).*?\*/", re.S)
@@ -114,7 +114,9 @@ class MysqlSplitter(Splitter):
         opening = opening_of(self.rest(), Dialect.MYSQL)
         has_body = opening.verb in ("CREATE", "ALTER") and opening.object in _BODY_OBJECTS
         end = self._routine_end() if has_body else self._statement_end(opening)
-        return Piece(Span(self.file, start, end), comments, opening)
+        span = Span(self.file, start, end)
+        # In COMMIT$$ the delimiter looked like a part of the first word.
+        return Piece(span, comments, opening if self.delimiter == ";" else opening_of(span, Dialect.MYSQL))
 
     def _inherited_delimiter(self, declared: set[str]) -> str:
         """The delimiter that the file uses without declaring it. Its own text decides, so file order does not."""
@@ -177,6 +179,7 @@ class MysqlSplitter(Splitter):
                 if self.delimiter == ";":
                     break
             end = self.position
+        blocks.see(";")
         # An END too many: keep the text together, so that the fault is reported against this routine.
         if closed and blocks.depth >= 0:
             end, self.position = closed

@@ -92,7 +92,8 @@ class PostgresSplitter(Splitter):
             elif tag := self.skip(_DOLLAR_QUOTE):
                 closing = self.text.find(tag[0], self.position)
                 if closing < 0:
-                    raise self.never_closed(tag[0], tag.start(), tag.start())
+                    hint = ", unless it is an earlier body that lacks its end" * (tag[0] in self.text[:start])
+                    raise InputError(f"{self.span_from(tag.start())}: {tag[0]} is never closed{hint}")
                 self.position, after_semicolon = closing + len(tag[0]), False
             else:
                 return end

@@ -296,7 +296,9 @@ def _postgres_type(cursor: Cursor, catalog: Catalog, search_path: Sequence[str],
     else:
         type_ = _user_type(name, catalog, search_path) or _postgres_library_type(name)
         if cursor.at("(") and (type_ is None or type_.kind is Kind.OTHER):
-            cursor.parenthesized()
+            inside = cursor.parenthesized()
+            if type_ and len(inside) == 1 and re.fullmatch("[0-9]{1,10}", inside[0].value):
+                type_ = replace(type_, precision=int(inside[0].value))
     is_array = cursor.accept("ARRAY")
     while cursor.at("[", "]") or (cursor.at("[") and cursor.peek(1).kind is TokenKind.NUMBER):
         cursor.index += 1 if cursor.at("[", "]") else 2

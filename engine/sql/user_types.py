@@ -41,9 +41,8 @@ class UserTypes:
         # By the name in `SqlType.domain`.
         self.not_null_domains: set[str] = set()
 
-    def create(self, cursor: Cursor, reader: TableReader, *, is_domain: bool) -> QualifiedName:
-        """The cursor stands at the name."""
-        key = self.catalog.key_for(cursor.qualified_name(), reader.search_path)
+    def create(self, key: QualifiedName, cursor: Cursor, reader: TableReader, *, is_domain: bool) -> None:
+        """The cursor stands after the name."""
         name = sql_name(*key)
         cursor.accept("AS")
         if is_domain:
@@ -57,7 +56,6 @@ class UserTypes:
         else:
             type_ = SqlType(Kind.OTHER, name)
         self.catalog.types[key] = type_
-        return key
 
     def alter(self, cursor: Cursor, reader: TableReader) -> None:
         """The cursor stands at the name."""
