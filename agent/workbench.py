@@ -2,7 +2,8 @@
 
 import threading
 from collections.abc import Mapping
-from contextlib import suppress
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from engine.translate import translate
@@ -12,6 +13,7 @@ from engine.sql.module import Module
 from engine.sql.reader import read_module
 from engine.toolchain.jars import class_paths
 from engine.toolchain.jvm import Jvm
+from engine.toolchain.servers import Server, sandbox_server, sandbox_template
 from engine.translation import Translation
 from tasks.models import MigrationTask, TaskSource
 
@@ -23,11 +25,15 @@ class Workbench:
         self._options = options
         self._module = module
         self._translated: tuple[dict[str, str], Translation] | None = None
-        self._jvm = Jvm()
+        self._running = ExitStack()
+        self._jvm = self._running.enter_context(Jvm())
+        self._starter = ThreadPoolExecutor(1)
+        self._sandbox: Future[Server] | None = None
         self._warming: threading.Thread | None = None
 
     def close(self) -> None:
-        self._jvm.close()
+        self._starter.shutdown()
+        self._running.close()
 
     @cached_property
     def module(self) -> Module:
@@ -49,6 +55,15 @@ class Workbench:
         if self._warming:
             self._warming.join()
         return self._jvm
+
+    def sandbox(self) -> Future[Server]:
+        """The first call starts the server in the background."""
+        if not self._sandbox:
+            # As in `warm_up`, first-time work stays in the foreground.
+            sandbox_template(self._options.dialect)
+            server = sandbox_server(self._options.dialect)
+            self._sandbox = self._starter.submit(lambda: self._running.enter_context(server))
+        return self._sandbox
 
     def warm_up(self) -> None:
         """Start the JVM and load its compiler while the module is being translated."""

@@ -1,13 +1,12 @@
 """The tools that judge the Java: gates, compiler and proof."""
 
-from engine.proof.replay import replay
-
 from agent.loop import Arguments, Refusal
 from agent.run import Run
 from agent.tools.culprits import culprits
 from agent.tools.define import COMPILED, GENERATED, PARSED, REVIEWED, tool
 from engine.gates.review import review
 from engine.proof.calls import resolve_cases
+from engine.proof.replay import replay
 from engine.report.verdicts import counted, listed
 
 
@@ -27,6 +26,9 @@ def review_code(run: Run, arguments: Arguments) -> str:
     stages = run.stages
     assert stages.manifest and stages.files is not None
     resolve_cases(run.request.cases, run.bench.module, stages.manifest)
+    if run.request.verify:
+        # The input is now known to be sound, and the server can start while the Java compiles.
+        run.bench.sandbox()
     stages.gates = gates = review(run.bench.module, stages.manifest, stages.files)
     stages.void_report()
     if gates.passed:
@@ -59,7 +61,9 @@ def verify_behavior(run: Run, arguments: Arguments) -> str:
     """Load the scripts into a sandbox, run each case on the original and on the Java, and compare."""
     stages = run.stages
     assert stages.manifest and stages.files is not None
-    stages.proof = proof = replay(run.bench.module, stages.manifest, stages.files, run.request.cases, run.bench.jvm)
+    bench, server = run.bench, run.bench.sandbox().result()
+    proof = replay(bench.module, stages.manifest, stages.files, run.request.cases, bench.jvm, server=server)
+    stages.proof = proof
     stages.void_report()
     if not (results := [case for unit in proof.units.values() for case in unit.cases]):
         return "There are no cases to run."

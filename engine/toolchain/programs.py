@@ -104,6 +104,9 @@ def _fetch(group: Group, prefix: Path, lock: int) -> None:
         pass_fds=[lock],
         check=False,
     )
+    if sys.stderr.isatty():
+        # The progress bar leaves its last line open.
+        print(file=sys.stderr)
     if fetch.returncode != 0:
         setting = next(setting for owner, setting in PROGRAMS.values() if owner is group)
         raise ToolError(
