@@ -30,8 +30,10 @@ def report(folder):
 
 
 def project(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and not path.name.startswith("report."))
-    return {path.relative_to(folder): path.read_bytes() for path in files}
+    """Everything but the reports and their checksums."""
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    checksums = json.loads(files.pop(".procport/hashes.json"))
+    return {name: (content, checksums.get(name)) for name, content in files.items() if not name.startswith("report.")}
 
 
 def test_two_commands_run_at_once_and_write_the_same_bytes(start, tmp_path):
