@@ -1,5 +1,7 @@
 """The files of a Maven project that do not come from the source: its build, settings and README."""
 
+import re
+
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
 from engine.options import Dialect, Options
@@ -35,9 +37,14 @@ def project_files(options: Options) -> dict[str, str]:
     values = {
         "module": options.module,
         "package": options.package,
-        "artifact": options.package.rpartition(".")[2].encode("ascii", "ignore").decode() or "migrated",
-        "group": options.package.encode("ascii", "ignore").decode().strip("."),
+        "artifact": _maven_name(options.package.rpartition(".")[2]),
+        "group": ".".join(map(_maven_name, options.package.split("."))),
         "mysql": options.dialect is Dialect.MYSQL,
         "flags": JDBC_FLAGS[options.dialect],
     }
     return {path: _TEMPLATES.get_template(f"{name}.jinja").render(values) for name, path in paths.items()}
+
+
+def _maven_name(part: str) -> str:
+    """Java takes any letter in a package's name, and Maven only ASCII."""
+    return re.sub(r"\W", "", part, flags=re.ASCII) or "migrated"

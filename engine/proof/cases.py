@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from engine.errors import InputError
-from engine.sql.reader import read_files
+from engine.sql.decode import read_file
 
 KEYS = ("name", "routine", "args")
 SHAPE = '{"name": ..., "routine": ..., "args": {...}}'
@@ -35,9 +35,7 @@ class Case(BaseModel):
 def read_cases(source: Path | str, name: str | None = None, encoding: str | None = None) -> list[Case]:
     """Reads a file, or text that came from the file `name`. `resolve_cases` then checks them against a module."""
     if isinstance(source, Path):
-        if source.is_dir():
-            raise InputError(f"{source} is a folder, and the cases must be one JSON file.")
-        [file] = read_files([source], encoding)
+        file = read_file(source, encoding)
         return read_cases(file.text, name or file.name)
     name = name or "cases"
     cases: dict[str, Case] = {}

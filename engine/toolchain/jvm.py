@@ -27,6 +27,8 @@ JVM_OPTIONS = (
     "-Xlog:disable",
     "-Duser.timezone=UTC",
     "-Dfile.encoding=UTF-8",
+    "-Dslf4j.provider=org.slf4j.helpers.NOP_FallbackServiceProvider",
+    "-Dslf4j.internal.verbosity=ERROR",
     # The formatter reads the compiler's own trees.
     *(
         f"--add-exports=jdk.compiler/com.sun.tools.javac.{package}=ALL-UNNAMED"

@@ -1,5 +1,6 @@
 import pytest
 
+from engine.options import Dialect
 from engine.toolchain.jvm import Jvm
 
 
@@ -7,3 +8,8 @@ from engine.toolchain.jvm import Jvm
 def jvm():
     with Jvm() as started:
         yield started
+
+
+@pytest.fixture(params=list(Dialect))
+def server(request):
+    return request.getfixturevalue(f"{request.param}_server")

@@ -18,6 +18,7 @@ public final class Worker {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private final ProjectCompiler compiler;
+    private Application application;
 
     private Worker(String projectClassPath) throws IOException {
         compiler = new ProjectCompiler(projectClassPath);
@@ -54,9 +55,27 @@ public final class Worker {
         String action = request.get("action").asText();
         return switch (action) {
             case "format" -> SourceFormatter.format(files(request));
-            case "compile" -> compiler.compile(files(request), classes(request));
+            case "compile" -> {
+                closeApplication();
+                yield compiler.compile(files(request), classes(request));
+            }
+            case "start" -> {
+                if (application == null) {
+                    String[] packages = JSON.convertValue(request.get("packages"), String[].class);
+                    application = new Application(classes(request), packages, request.get("connection"));
+                }
+                yield true;
+            }
+            case "call" -> application.call(request);
             default -> throw new IllegalArgumentException("no such action: " + action);
         };
+    }
+
+    private void closeApplication() throws IOException {
+        if (application != null) {
+            application.close();
+            application = null;
+        }
     }
 
     private static Map<String, String> files(JsonNode request) {

@@ -1,0 +1,161 @@
+"""What the proof needs of a database server. Each dialect has a package that provides it."""
+
+import secrets
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+from engine.errors import ToolError
+from engine.proof.calls import Call
+from engine.proof.results import Outcome
+from engine.proof.values import Row, Tree
+from engine.sql.module import Module, ScriptStatement
+from engine.toolchain.servers import Server
+
+# `missing`: a table, column, function or type is not there. `invalid`: the SQL can never run.
+# `forbidden`: the sandbox's role may not do it. `raised`: the routine worded the error itself.
+Fault = Literal["missing", "invalid", "forbidden", "exists", "raised", "other"]
+
+
+@dataclass
+class ServerError(Exception):
+    sqlstate: str
+    message: str
+    fault: Fault = "other"
+    # MySQL's error number.
+    number: int | None = None
+
+    def __str__(self) -> str:
+        return f"{self.message} (SQLSTATE {self.sqlstate})"
+
+
+class NotRun(Exception):
+    """A case that gave no outcome to compare. The message is a sentence."""
+
+
+class OutOfTime(NotRun):
+    pass
+
+
+class ConnectionLost(ToolError):
+    pass
+
+
+class Stamp(NamedTuple):
+    """A cheap digest of a table, taken by the server."""
+
+    content: str
+    # Changes when rows are rewritten with the same values, where that moves them within the table.
+    layout: str = ""
+
+
+class Tables(ABC):
+    """Reads the tables and puts them back. Made once the scripts are loaded; the first one copies the seed rows."""
+
+    @abstractmethod
+    def structure(self) -> set[str]:
+        """A line for each column, index and view."""
+
+    @abstractmethod
+    def stamps(self) -> dict[str, Stamp]:
+        """By the table's name as an outcome gives it."""
+
+    @abstractmethod
+    def find_tables(self) -> None:
+        """Look again for tables, after the structure changed."""
+
+    @abstractmethod
+    def rows(self, table: str) -> list[Row]: ...
+
+    @abstractmethod
+    def drop(self, tables: Collection[str]) -> None: ...
+
+    @abstractmethod
+    def restore(self, tables: Collection[str]) -> None:
+        """Put back these tables' seed rows and every counter, without firing a trigger."""
+
+
+class Database(ABC):
+    """A module's database on a sandbox server. Users' SQL runs as a role that owns it and can do nothing else."""
+
+    def __init__(self, server: Server, module: Module) -> None:
+        self.server = server
+        self.module = module
+        self.user = f"proof_{secrets.token_hex(6)}"
+        self.password = secrets.token_hex(16)
+
+    @abstractmethod
+    def create(self) -> None:
+        """An empty database, in place of any earlier one. The copies of the seed rows outlive it."""
+
+    @abstractmethod
+    def drop(self) -> None: ...
+
+    @abstractmethod
+    def version(self) -> str: ...
+
+    @abstractmethod
+    def end_sessions(self) -> None:
+        """Stop whatever the scripts or a case are running. Called from any thread."""
+
+    @abstractmethod
+    def load(self, statement: ScriptStatement) -> None:
+        """Run one statement of the scripts. Raises ServerError."""
+
+    @abstractmethod
+    def end_file(self) -> None:
+        """Commit what the script left open."""
+
+    @abstractmethod
+    def drop_table(self, schema: str, name: str, kind: str) -> None: ...
+
+    @abstractmethod
+    def routine_faults(self) -> dict[str, str]:
+        """By id, the routines that were created but are gone or do not pass the server's own check."""
+
+    @abstractmethod
+    def tables(self) -> Tables: ...
+
+    @abstractmethod
+    def keep_only(self, routine_ids: Collection[str]) -> dict[str, str]:
+        """Drop all other routines. Gives the reason for each that the server would not drop."""
+
+    @abstractmethod
+    def call(self, call: Call) -> Outcome:
+        """Run the original on a new connection, and commit or roll back. Raises ServerError."""
+
+    @abstractmethod
+    def java_value(self, call: Call, name: str, value: Any) -> Tree:
+        """An argument in the form that the worker converts to Java."""
+
+    @abstractmethod
+    def default_value(self, call: Call, name: str, expression: str) -> Tree: ...
+
+    @abstractmethod
+    def jdbc_url(self, call: Call) -> str: ...
+
+    @contextmanager
+    def time_limit(self, seconds: float, what: str) -> Iterator[None]:
+        """The server's own time limits can be switched off or caught by the SQL; ending its session cannot."""
+        expired = threading.Event()
+
+        def expire() -> None:
+            expired.set()
+            with suppress(ServerError, ConnectionLost):
+                self.end_sessions()
+
+        timer = threading.Timer(seconds, expire)
+        timer.start()
+        try:
+            yield
+        except (ServerError, ConnectionLost):
+            if not expired.is_set():
+                raise
+        finally:
+            timer.cancel()
+            timer.join()
+        if expired.is_set():
+            raise OutOfTime(f"{what} did not end within {seconds:g} seconds.")

@@ -1,0 +1,130 @@
+"""Runs a case on the Java, bound through the manifest alone."""
+
+from collections.abc import Mapping
+from pathlib import PurePosixPath
+from typing import Any
+
+from engine.options import Dialect
+from engine.proof.calls import Call
+from engine.proof.database import Database, NotRun, OutOfTime
+from engine.proof.results import Outcome
+from engine.proof.values import Row, Tree, double_text, flat, number_text, single, single_text
+from engine.toolchain.jvm import Jvm, JvmStopped, JvmTimeout
+from engine.translation import Binding, BoundResultSet
+
+START_SECONDS = 300
+_SOURCES = "src/main/java/"
+
+
+class _Misbound(Exception):
+    """The returned value is not what the manifest says."""
+
+
+def java_arguments(database: Database, call: Call, binding: Binding) -> list[Any]:
+    given = {name.lower(): name for name in call.args}
+    parameters = list(binding.parameters)
+    in_record = any(parameter.component for parameter in parameters)
+    while parameters and not in_record and parameters[-1].name.lower() not in given and parameters[-1].default:
+        parameters.pop()
+    values: list[Tree] = []
+    for parameter in parameters:
+        name = parameter.name if parameter.name in call.args else given.get(parameter.name.lower())
+        if name is not None:
+            values.append(database.java_value(call, name, call.args[name]))
+        elif parameter.default:
+            values.append(database.default_value(call, parameter.name, parameter.default))
+        else:
+            raise NotRun(f"The Java takes {parameter.name}, for which the case has no value.")
+    if in_record:
+        return [{parameter.component: value for parameter, value in zip(parameters, values, strict=True)}]
+    return values
+
+
+class JavaSide:
+    """The project that `jvm` compiled last."""
+
+    def __init__(self, jvm: Jvm, files: Mapping[str, str], database: Database, seconds: float) -> None:
+        self._jvm = jvm
+        self._database = database
+        self._seconds = seconds
+        sources = (path for path in files if path.startswith(_SOURCES) and path.endswith(".java"))
+        folders = {PurePosixPath(path.removeprefix(_SOURCES)).parent for path in sources}
+        self._packages = sorted(".".join(each.parts) for each in folders if not folders.intersection(each.parents))
+
+    def run(self, call: Call, binding: Binding, arguments: list[Any]) -> Outcome:
+        """An error has the extra key `from_server`: whether the database worded it."""
+        database = self._database
+        connection = {"url": database.jdbc_url(call), "user": database.user, "password": database.password}
+        # Does nothing if Spring is running, and keeps its start out of the case's time.
+        project = {"classes": str(self._jvm.classes), "packages": self._packages, "connection": connection}
+        self._jvm.request("start", START_SECONDS, **project)
+        request = {"class": binding.java_class, "method": binding.method, "arguments": arguments}
+        try:
+            reply: Outcome = self._jvm.request("call", self._seconds, connection=connection, **request)
+        except JvmTimeout:
+            raise OutOfTime(f"The Java did not end within {self._seconds:g} seconds.") from None
+        except JvmStopped as error:
+            raise NotRun(str(error)) from None
+        if "unfit" in reply:
+            raise NotRun(f"{reply['unfit']}.")
+        if "value" not in reply:
+            return reply
+        try:
+            return self._outcome(binding, reply["value"])
+        except _Misbound as error:
+            return {"exception": f"{binding.method} does not return what the manifest says: {error}"}
+
+    def _outcome(self, binding: Binding, value: Any) -> Outcome:
+        outcome: Outcome = {}
+        if binding.returns:
+            outcome["returns"] = flat(self._tree(value))
+        if binding.out:
+            values = {name: _component(value, component) for name, component in binding.out.items()}
+            outcome["out"] = {name: flat(self._tree(each, is_out=True)) for name, each in values.items()}
+        if sets := [rows for bound in binding.result_sets for rows in self._sets(bound, value)]:
+            outcome["result_sets"] = sets
+        return outcome
+
+    def _sets(self, bound: BoundResultSet, value: Any) -> list[list[Row]]:
+        found = _component(value, bound.accessor) if bound.accessor else value
+        if bound.shape == "row":
+            return [[] if found is None else [self._row(found)]]
+        if found is None:
+            return []
+        return [list(map(self._row, _list(rows))) for rows in (_list(found) if bound.shape == "sets" else [found])]
+
+    def _row(self, row: Any) -> Row:
+        values = row["record"].values() if isinstance(row, dict) and "record" in row else [row]
+        return [flat(self._tree(value)) for value in values]
+
+    def _tree(self, value: Any, *, is_out: bool = False) -> Tree:
+        match value:
+            case list():
+                return [self._tree(element) for element in value]
+            case {"record": components}:
+                return [self._tree(component) for component in components.values()]
+            case {"number": text}:
+                return number_text(text)
+            case {"double": text}:
+                return double_text(text)
+            case {"float": text} if self._database.module.dialect is Dialect.MYSQL:
+                # MySQL shows six digits of a FLOAT, but widens an OUT value to a double.
+                return double_text(repr(single(text)) if is_out else f"{single(text):.6g}")
+            case {"float": text}:
+                return single_text(text)
+        return None if value is None else str(value)
+
+
+def _component(value: Any, name: str) -> Any:
+    """The fields of a NULL composite are NULL."""
+    if value is None:
+        return None
+    if not isinstance(value, dict) or name not in value.get("record", ()):
+        raise _Misbound(f"it has no component {name}")
+    return value["record"][name]
+
+
+def _list(value: Any) -> list[Any]:
+    if not isinstance(value, list):
+        raise _Misbound("a result set is not a list")
+    return value

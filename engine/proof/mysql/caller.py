@@ -1,0 +1,74 @@
+"""Calls an original MySQL routine or statement."""
+
+import re
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+from engine.proof.calls import Call, inputs_of
+from engine.proof.cases import json_text
+from engine.proof.database import ServerError
+from engine.proof.loose import statement_text
+from engine.proof.mysql.connection import Connection, quoted
+from engine.proof.results import Outcome
+from engine.proof.values import Tree, canonical, with_microseconds
+from engine.sql.module import Routine
+from engine.sql.types import Kind
+
+_HEX = re.compile(r"\\x((?:[0-9a-fA-F]{2})*)")
+
+
+def run(connection: Connection, call: Call) -> Outcome:
+    try:
+        outcome = _call(connection, call.routine, call) if call.routine else _statement(connection, call)
+        connection.query("COMMIT")
+    except ServerError:
+        with suppress(ServerError):
+            connection.query("ROLLBACK")
+        raise
+    return outcome
+
+
+def java_value(call: Call, value: Any) -> Tree:
+    if isinstance(value, list) and not call.routine:
+        return [java_value(call, element) for element in value]
+    if isinstance(value, list | dict):
+        return json_text(value)
+    return format(value, "f") if isinstance(value, Decimal) else canonical(value)
+
+
+def _call(connection: Connection, routine: Routine, call: Call) -> Outcome:
+    inputs = inputs_of(routine)
+    # Named so that they meet none of the routine's own variables.
+    variables = {parameter.name: f"@`procport {place}`" for place, parameter in enumerate(routine.parameters)}
+    for name, value in call.args.items():
+        literal = _literal(connection, value, is_binary=inputs[name].type.kind is Kind.BYTES)
+        connection.query(f"SET {variables[name]} = {literal}")
+    invocation = f"{quoted(routine.name)}({', '.join(variables.values())})"
+    if routine.kind == "function":
+        # With its database, the name cannot be taken for a built-in's.
+        [(database,)] = connection.query("SELECT DATABASE()")
+        return {"returns": connection.result_sets(f"SELECT {quoted(database)}.{invocation}")[0][0][0]}
+    outcome: Outcome = {}
+    if sets := connection.result_sets(f"CALL {invocation}"):
+        outcome["result_sets"] = sets
+    for parameter in routine.parameters:
+        if parameter.mode != "in":
+            [[[value]]] = connection.result_sets(f"SELECT {variables[parameter.name]}")
+            is_time = parameter.type.kind in (Kind.TIME, Kind.TIMESTAMP)
+            outcome.setdefault("out", {})[parameter.name] = with_microseconds(value) if value and is_time else value
+    return outcome
+
+
+def _statement(connection: Connection, call: Call) -> Outcome:
+    sql = statement_text(
+        call, lambda value, sql_type: _literal(connection, value, bool(re.search("binary|blob", sql_type)))
+    )
+    sets = connection.result_sets(sql)
+    return {"result_sets": sets} if sets else {"returns": str(connection.cursor.rowcount)}
+
+
+def _literal(connection: Connection, value: Any, is_binary: bool) -> str:
+    if is_binary and isinstance(value, str) and (digits := _HEX.fullmatch(value)):
+        return f"X'{digits[1]}'"
+    return connection.literal(json_text(value) if isinstance(value, list | dict) else value)

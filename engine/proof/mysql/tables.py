@@ -1,0 +1,111 @@
+"""Reads MySQL's tables and puts the seed rows back."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+
+from engine.proof.database import Stamp, Tables
+from engine.proof.mysql.connection import Connection, quoted
+from engine.proof.mysql.names import DatabaseNames
+from engine.proof.values import Row
+
+_SESSION = (
+    "SET foreign_key_checks = 0, information_schema_stats_expiry = 0, lock_wait_timeout = 30,"
+    " sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'"
+)
+_COLUMNS = """
+    SELECT table_schema, table_name, column_name, generation_expression <> ''
+    FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
+    WHERE table_schema IN %s AND table_type = 'BASE TABLE' ORDER BY 1, 2, ordinal_position"""
+_STRUCTURE = (
+    "SELECT 'column', table_name, column_name, column_type FROM information_schema.columns WHERE table_schema IN %s",
+    "SELECT 'index', table_name, index_name, column_name FROM information_schema.statistics WHERE table_schema IN %s",
+)
+_COUNTERS = "SELECT table_schema, table_name, auto_increment FROM information_schema.tables WHERE table_schema IN %s"
+_TRIGGERS = """
+    SELECT trigger_schema, event_object_table, trigger_name FROM information_schema.triggers
+    WHERE trigger_schema IN %s ORDER BY action_order"""
+
+Place = tuple[str, str]
+
+
+class MysqlTables(Tables):
+    def __init__(self, keeper: Connection, names: DatabaseNames, seeds: str, spellings: Mapping[Place, str]) -> None:
+        """`seeds` is a database for copies of the tables. The server folds names, so `spellings` has the scripts'."""
+        self._keeper = keeper
+        self._names = names
+        self._spellings = spellings
+        keeper.query(_SESSION)
+        self.find_tables()
+        self._copies: dict[str, str] = {}
+        for table, stamp in self.stamps().items():
+            if not stamp.content.startswith("0:"):
+                self._copies[table] = quoted(seeds, f"t{len(self._copies)}")
+                rows = f"SELECT {self._stored[table]} FROM {self._at(table)}"
+                keeper.query(f"CREATE TABLE IF NOT EXISTS {self._copies[table]} AS {rows}")
+        self._counters = self._read_counters()
+        self._triggers: dict[Place, list[tuple[str, str, str]]] = defaultdict(list)
+        for schema, table, name in keeper.query(_TRIGGERS, names.all):
+            [(_, sql_mode, definition, *_)] = keeper.query(f"SHOW CREATE TRIGGER {quoted(schema, name)}")
+            self._triggers[schema, table].append((name, sql_mode, definition))
+
+    def find_tables(self) -> None:
+        columns: dict[Place, dict[str, bool]] = defaultdict(dict)
+        for schema, table, column, generated in self._keeper.query(_COLUMNS, self._names.all):
+            columns[schema, table][quoted(column)] = generated
+        self._places: dict[str, Place] = {}
+        self._stored: dict[str, str] = {}
+        self._digests: list[str] = []
+        for (schema, table), own in columns.items():
+            name = f"{schema}." * (schema != self._names.main) + self._spellings.get((schema, table), table)
+            self._places[name] = schema, table
+            self._stored[name] = ", ".join(column for column, generated in own.items() if not generated)
+            values = ", ".join(f"IFNULL(HEX(CAST({column} AS BINARY)), 'null')" for column in own)
+            digest = f"SUM(CAST(CONV(LEFT(MD5(CONCAT_WS(',', {values})), 16), 16, 10) AS UNSIGNED))"
+            self._digests.append(f"SELECT {len(self._digests)}, COUNT(*), {digest} FROM {self._at(name)}")
+
+    def structure(self) -> set[str]:
+        rows = (row for query in _STRUCTURE for row in self._keeper.query(query, self._names.all))
+        return {f"{sort} {table}.{name} {detail}" for sort, table, name, detail in rows}
+
+    def stamps(self) -> dict[str, Stamp]:
+        tables = list(self._places)
+        digests = self._keeper.query(" UNION ALL ".join(self._digests)) if tables else []
+        return {tables[number]: Stamp(f"{count}:{digest}") for number, count, digest in digests}
+
+    def rows(self, table: str) -> list[Row]:
+        return self._keeper.result_sets(f"SELECT * FROM {self._at(table)}")[0]
+
+    def drop(self, tables: Collection[str]) -> None:
+        self._keeper.query(f"DROP TABLE {', '.join(map(self._at, tables))}")
+
+    def restore(self, tables: Collection[str]) -> None:
+        for table in tables:
+            with self._without_triggers(self._places[table]):
+                self._keeper.query(f"DELETE FROM {self._at(table)}")
+                if copy := self._copies.get(table):
+                    self._keeper.query(f"INSERT INTO {self._at(table)} ({self._stored[table]}) SELECT * FROM {copy}")
+        # A rollback does not give back the numbers that it took.
+        for place, counter in self._read_counters().items():
+            if counter != self._counters[place]:
+                self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {self._counters[place]}")
+
+    def _read_counters(self) -> dict[Place, int]:
+        rows = self._keeper.query(_COUNTERS, self._names.all)
+        return {(schema, table): counter or 1 for schema, table, counter in rows}
+
+    @contextmanager
+    def _without_triggers(self, place: Place) -> Iterator[None]:
+        """MySQL cannot switch a trigger off."""
+        triggers = self._triggers.get(place, [])
+        for name, _, _ in triggers:
+            self._keeper.query(f"DROP TRIGGER {quoted(place[0], name)}")
+        yield
+        for _, sql_mode, definition in triggers:
+            self._keeper.query(f"USE {quoted(place[0])}")
+            self._keeper.query("SET sql_mode = %s", sql_mode)
+            self._keeper.query(definition)
+            self._keeper.query(_SESSION)
+
+    def _at(self, table: str) -> str:
+        return quoted(*self._places[table])

@@ -1,0 +1,90 @@
+"""Runs a case on the original, and tells an answer from a routine that cannot run."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from engine.proof.calls import Call
+from engine.proof.database import NotRun, ServerError
+from engine.proof.results import Outcome
+from engine.proof.sandbox import Sandbox
+
+_DYNAMIC_SQL = re.compile(r"\bEXECUTE\b(?!\s+(?:FUNCTION|PROCEDURE)\b)", re.I)
+_LACK = re.compile(
+    r'(?:relation "[^"]+"|column "[^"]+"(?: of relation "[^"]+")?|column \w+\.\w+'
+    r"|function [\w.]+\([^()]*\)) does not exist"
+    r"|Table '[^']+' doesn't exist|Unknown column '[^']+'|(?:FUNCTION|PROCEDURE) \w+\.\w+ does not exist"
+)
+
+
+@dataclass
+class Original:
+    outcome: Outcome
+    # Whether a routine worded the error.
+    own_wording: bool = False
+    # Why agreeing with this outcome would prove nothing.
+    broken: str | None = None
+
+
+class OriginalSide:
+    def __init__(self, sandbox: Sandbox, seconds: float) -> None:
+        self._sandbox = sandbox
+        self._seconds = seconds
+        self._code = "\n".join(routine.statement.span.text for routine in sandbox.database.module.routines)
+
+    def run(self, call: Call) -> Original:
+        errors: list[ServerError] = []
+
+        def attempt() -> Outcome:
+            try:
+                with self._sandbox.database.time_limit(self._seconds, "The original"):
+                    return self._sandbox.database.call(call)
+            except ServerError as error:
+                errors.append(error)
+                return {"error": {"sqlstate": error.sqlstate, "message": error.message}}
+
+        original = Original(self._sandbox.observe(attempt))
+        for error in errors:
+            original.own_wording = self._is_own(error)
+            if error.fault == "forbidden" and not original.own_wording:
+                raise NotRun(f"The original needs a right that the sandbox does not give: {error}")
+            if (
+                error.fault in ("missing", "invalid")
+                and not original.own_wording
+                and not self._is_asked(call, error.message)
+            ):
+                original.broken = f"The original cannot run: {error}"
+        original.broken = original.broken or self._caught_lack(call, original.outcome)
+        return original
+
+    def _is_own(self, error: ServerError) -> bool:
+        """MySQL's SIGNAL may give any error number, so look for the message or that number in the source."""
+        return (
+            error.fault == "raised"
+            or "'{}'".format(error.message.replace("'", "''")) in self._code
+            or bool(error.number and re.search(rf"MYSQL_ERRNO\s*=\s*{error.number}\b", self._code, re.I))
+        )
+
+    def _is_asked(self, call: Call, message: str) -> bool:
+        """Whether the case itself gave dynamic SQL the name that the server refuses."""
+        names = {name.rpartition(".")[2] for name in re.findall(r"[\"']([^\"']+)[\"']", message.lower())}
+        given = {value.lower() for value in call.args.values() if isinstance(value, str)}
+        return bool(names & given and _DYNAMIC_SQL.search(self._code))
+
+    def _caught_lack(self, call: Call, outcome: Outcome) -> str | None:
+        """A catch-all handler may pass on the server's words in a value, a log row or an error of its own."""
+        files = self._sandbox.database.module.files
+        for text in _texts(outcome):
+            lack = _LACK.search(text)
+            if lack and not self._is_asked(call, lack[0]) and not any(lack[0] in file.text for file in files):
+                return f"The original cannot run: it only handles the error {lack[0]}"
+        return None
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item)

@@ -1,0 +1,228 @@
+"""A module's database on a PostgreSQL sandbox."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from typing import Any
+from urllib.parse import quote
+
+from engine.options import Dialect
+from engine.proof.calls import Call
+from engine.proof.database import Database, ServerError, Tables
+from engine.proof.postgres import caller
+from engine.proof.postgres.connection import Connection, quoted
+from engine.proof.postgres.preparation import install_extension, schemas_of
+from engine.proof.postgres.tables import FIRST_USER_OID, PostgresTables
+from engine.proof.postgres.types import Types
+from engine.proof.results import Outcome
+from engine.proof.values import Tree
+from engine.sql.classify import opening_of
+from engine.sql.module import Module, ScriptStatement
+from engine.toolchain.servers import Server
+
+# The text is already decoded, and bodies are checked once everything is there.
+_IGNORED_SETTING = re.compile(r"client_encoding|\bNAMES\b|check_function_bodies|search_path", re.I)
+_ALL_TRIGGERS = re.compile(r"\b(DISABLE|ENABLE)\s+TRIGGER\s+ALL\s*\Z", re.I)
+_ROUTINES = f"""
+    SELECT oid, oid::regprocedure::text FROM pg_proc
+    WHERE oid >= {FIRST_USER_OID} AND prokind IN ('f', 'p') AND pg_get_userbyid(proowner) = current_user
+      AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = pg_proc.oid AND deptype IN ('e', 'i'))"""
+_NEWEST_ROUTINE = f"SELECT oid FROM pg_proc WHERE oid >= {FIRST_USER_OID} ORDER BY xmin::text::bigint DESC LIMIT 1"
+_VALIDATOR = "SELECT lanvalidator::regproc FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = %s"
+
+
+class PostgresDatabase(Database):
+    def __init__(self, server: Server, module: Module) -> None:
+        super().__init__(server, module)
+        self._schemas = schemas_of(module)
+        self._routines = {routine.statement: routine for routine in module.routines}
+        self._oids: dict[str, int] = {}
+        self._seed_rows: dict[str, bytes] = {}
+        self._extensions: dict[ScriptStatement, ServerError] = {}
+        self._keeper: Connection | None = None
+        self._script: Connection | None = None
+        self._script_path: tuple[str, ...] | None = None
+
+    def create(self) -> None:
+        self.drop()
+        with self._as_administrator("postgres") as admin:
+            # Every case logs in, and the password is random.
+            admin.execute("SET scram_iterations = 1")
+            admin.execute(f"CREATE ROLE {self.user} LOGIN BYPASSRLS PASSWORD %s", self.password)
+            admin.execute(f"GRANT SET ON PARAMETER session_replication_role TO {self.user}")
+            admin.execute(f"CREATE DATABASE {self.user} OWNER {self.user}")
+        self._keeper = self._connect()
+        self._types = Types(self._keeper)
+        for schema in self._schemas:
+            with suppress(ServerError):
+                self._keeper.execute(f"CREATE SCHEMA IF NOT EXISTS {quoted(schema)}")
+        # Before the scripts run, so that the administrator meets none of their code.
+        with self._as_administrator(self.user) as admin:
+            for statement in self.module.statements:
+                if statement.kind == "extension":
+                    try:
+                        install_extension(admin, statement, self.user)
+                    except ServerError as error:
+                        self._extensions[statement] = error
+
+    def drop(self) -> None:
+        for connection in filter(None, (self._script, self._keeper)):
+            connection.raw.close()
+        self._script = self._keeper = None
+        with self._as_administrator("postgres") as admin:
+            admin.execute(f"DROP DATABASE IF EXISTS {self.user} WITH (FORCE)")
+            if admin.query("SELECT 1 FROM pg_roles WHERE rolname = %s", self.user):
+                admin.execute(f"DROP OWNED BY {self.user}; DROP ROLE {self.user}")
+
+    @property
+    def keeper(self) -> Connection:
+        assert self._keeper
+        return self._keeper
+
+    def version(self) -> str:
+        return f"PostgreSQL {self.keeper.query('SHOW server_version')[0][0]}"
+
+    def end_sessions(self) -> None:
+        spared = self.keeper.raw.info.backend_pid
+        with self._as_administrator("postgres") as admin:
+            sessions = "pg_stat_activity WHERE usename = %s AND pid <> %s"
+            admin.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM {sessions}", self.user, spared)
+
+    def load(self, statement: ScriptStatement) -> None:
+        if statement in self._extensions:
+            raise self._extensions[statement]
+        if (sql := _for_sandbox(statement)) is None:
+            return
+        script = self._script_in(statement)
+        # Inside the script's own transaction, a failure must not take the other statements with it.
+        guarded = script.in_transaction and statement.kind != "setting"
+        guarded |= script.in_transaction and opening_of(statement.span, Dialect.POSTGRES).verb in ("SET", "LOCK")
+        try:
+            if guarded:
+                script.execute("SAVEPOINT procport")
+            if statement.copy_data:
+                rows = statement.copy_data.text
+                script.copy_in(sql, rows if not rows or rows.endswith("\n") else f"{rows}\n")
+            else:
+                script.execute(sql)
+            if (routine := self._routines.get(statement)) and statement.kind == "routine":
+                [(self._oids[routine.id],)] = script.query(_NEWEST_ROUTINE)
+            if guarded:
+                script.execute("RELEASE procport")
+        except ServerError:
+            if guarded:
+                script.execute("ROLLBACK TO procport; RELEASE procport")
+            raise
+        finally:
+            if statement.kind == "setting":
+                self._script_path = None
+
+    def _script_in(self, statement: ScriptStatement) -> Connection:
+        if self._script is None or self._script.raw.closed:
+            self._script, self._script_path = self._connect(), None
+            self._script.execute("SET check_function_bodies = off")
+        # Rows may fire triggers, whose unqualified names need the path that a caller would have.
+        path = self._path(statement.search_path) if statement.kind == "data" else statement.search_path
+        if path != self._script_path:
+            self._script.use_schemas(path)
+            self._script_path = path
+        return self._script
+
+    def end_file(self) -> None:
+        self._script_path = None
+        if self._script and self._script.in_transaction:
+            self._script.execute("COMMIT")
+
+    def drop_table(self, schema: str, name: str, kind: str) -> None:
+        assert self._script
+        self._script.execute(f"DROP {'VIEW' if kind == 'view' else 'TABLE'} IF EXISTS {quoted(schema, name)} CASCADE")
+
+    def routine_faults(self) -> dict[str, str]:
+        faults = {}
+        with self._connect() as connection:
+            for routine in self.module.routines:
+                if (oid := self._oids.get(routine.id)) is None:
+                    continue
+                try:
+                    connection.use_schemas(self._path(routine.statement.search_path))
+                    if validators := connection.query(_VALIDATOR, oid):
+                        connection.execute(f"SELECT {validators[0][0]}(%s)", oid)
+                    else:
+                        faults[routine.id] = "a later statement of the scripts drops it, or rolls it back"
+                except ServerError as error:
+                    faults[routine.id] = str(error)
+        return faults
+
+    def tables(self) -> Tables:
+        return PostgresTables(self.keeper, self._types, self._seed_rows)
+
+    def keep_only(self, routine_ids: Collection[str]) -> dict[str, str]:
+        kept = {self._oids.get(routine_id) for routine_id in routine_ids}
+        waiting = {name: "" for oid, name in self.keeper.query(_ROUTINES) if oid not in kept}
+        while True:
+            refused = {}
+            for name in waiting:
+                try:
+                    self.keeper.execute(f"DROP ROUTINE {name}")
+                except ServerError as error:
+                    refused[name] = error.message
+            if len(refused) == len(waiting):
+                return refused
+            waiting = refused
+
+    def call(self, call: Call) -> Outcome:
+        with self._session_for(call) as connection:
+            if not call.routine:
+                return caller.run_statement(connection, self._types, call)
+            return caller.run_routine(connection, self._types, self._signature(call), call)
+
+    def java_value(self, call: Call, name: str, value: Any) -> Tree:
+        if not call.routine:
+            parameters = call.unit.binding.parameters if call.unit.binding else []
+            return caller.loose_value(value, next((each.sql_type for each in parameters if each.name == name), ""))
+        literal = caller.typed_literal(value, self._signature(call).type_of(name))
+        return caller.evaluate(self.keeper, self._types, name, literal)
+
+    def default_value(self, call: Call, name: str, expression: str) -> Tree:
+        with self._session_for(call) as connection:
+            typed = caller.cast(f"({expression}\n)", self._signature(call).type_of(name))
+            return caller.evaluate(connection, self._types, name, typed)
+
+    def jdbc_url(self, call: Call) -> str:
+        path = quote(",".join(map(quoted, self._path_of(call))))
+        flags = f"sslmode=disable&gssEncMode=disable&currentSchema={path}"
+        return f"jdbc:postgresql://{self.server.host}:{self.server.port}/{self.user}?{flags}"
+
+    def _signature(self, call: Call) -> caller.Signature:
+        return caller.Signature(self.keeper, self._types, self._oids[call.unit.id], call)
+
+    def _path(self, own: tuple[str, ...]) -> tuple[str, ...]:
+        """The scripts do not say which path the application uses, so it holds every schema."""
+        return tuple(dict.fromkeys([*own, *self._schemas]))
+
+    def _path_of(self, call: Call) -> tuple[str, ...]:
+        return self._path(call.routine.statement.search_path if call.routine else ())
+
+    def _session_for(self, call: Call) -> Connection:
+        connection = self._connect()
+        connection.use_schemas(self._path_of(call))
+        return connection
+
+    def _connect(self) -> Connection:
+        return Connection(self.server, self.user, self.password, self.user)
+
+    def _as_administrator(self, database: str) -> Connection:
+        return Connection(self.server, self.server.admin_user, self.server.admin_password, database)
+
+
+def _for_sandbox(statement: ScriptStatement) -> str | None:
+    """The statement as the sandbox's role can run it, or None if it is done already or not needed."""
+    sql = statement.span.text
+    opening = opening_of(statement.span, Dialect.POSTGRES)
+    if statement.kind == "extension" or (statement.kind == "setting" and _IGNORED_SETTING.search(sql)):
+        return None
+    if opening.object == "SCHEMA" and opening.verb in ("CREATE", "DROP"):
+        return None
+    if opening.verb == "ALTER" and (switch := _ALL_TRIGGERS.search(sql)):
+        return f"SET session_replication_role = {'replica' if switch[1].upper() == 'DISABLE' else 'origin'}"
+    return sql

@@ -1,0 +1,64 @@
+"""The one text form in which both sides' values are compared. docs/cases.md lists it."""
+
+import datetime as dt
+import json
+import math
+import re
+import struct
+from decimal import Decimal
+from typing import Any
+
+# An array or a composite is a list.
+Tree = str | list["Tree"] | None
+Row = list[str | None]
+
+
+def canonical(value: Any) -> str | None:
+    match value:
+        case None | str():
+            return value
+        case bool():
+            return str(int(value))
+        case int() | float() | Decimal():
+            return number_text(str(value))
+        case bytes():
+            return f"\\x{value.hex()}"
+        case dt.timedelta():
+            minutes, rest = divmod(abs(value), dt.timedelta(minutes=1))
+            fraction = f".{rest.microseconds:06}" if rest.microseconds else ""
+            return f"{'-' * (value.days < 0)}{minutes // 60:02}:{minutes % 60:02}:{rest.seconds:02}{fraction}"
+    return str(value)
+
+
+def number_text(written: str) -> str:
+    text = format(Decimal(written), "f")
+    text = text.rstrip("0").rstrip(".") if "." in text else text
+    return "0" if text == "-0" else text
+
+
+def double_text(written: str) -> str:
+    """Java and the servers may write one double with different digits."""
+    return number_text(repr(float(written)))
+
+
+def single(written: str) -> float:
+    return float(struct.unpack("f", struct.pack("f", float(written)))[0])
+
+
+def single_text(written: str) -> str:
+    """The fewest digits that give the same four-byte float."""
+    value = single(written)
+    if not math.isfinite(value):
+        return number_text(written)
+    # Rounding the largest float to few digits gives a number that no float holds.
+    candidates = (text for digits in range(1, 10) if abs(float(text := f"{value:.{digits}g}")) < 3.40282356e38)
+    return number_text(next(text for text in candidates if single(text) == value))
+
+
+def flat(tree: Tree) -> str | None:
+    return json.dumps(tree, ensure_ascii=False) if isinstance(tree, list) else tree
+
+
+def with_microseconds(time: str) -> str:
+    """A time or timestamp with no fraction, or with six digits."""
+    return re.sub(r"\.(\d+)", lambda match: f".{match[1]:0<6}" if int(match[1]) else "", time)

@@ -1,0 +1,114 @@
+package procport;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.io.IOException;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.net.URLClassLoader;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.ibatis.annotations.Mapper;
+import org.mybatis.spring.SqlSessionFactoryBean;
+import org.mybatis.spring.mapper.ClassPathMapperScanner;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.annotation.ClassPathBeanDefinitionScanner;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.type.filter.AnnotationTypeFilter;
+import org.springframework.jdbc.datasource.DataSourceTransactionManager;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.annotation.EnableTransactionManagement;
+
+/** A compiled project, running in Spring with MyBatis's default settings. */
+final class Application implements AutoCloseable {
+    @Configuration(proxyBeanMethods = false)
+    @EnableTransactionManagement(proxyTargetClass = true)
+    static class Transactions {}
+
+    // No pool: a new connection has nothing left on it from an earlier case.
+    private final DriverManagerDataSource dataSource = new DriverManagerDataSource();
+    private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    private final URLClassLoader loader;
+    private Throwable startFailure;
+
+    Application(Path classes, String[] packages, JsonNode connection) throws IOException {
+        loader = ProjectCompiler.loaderOf(classes);
+        Thread.currentThread().setContextClassLoader(loader);
+        connectTo(connection);
+        try {
+            start(packages);
+        } catch (RuntimeException | LinkageError failure) {
+            startFailure = failure;
+        }
+    }
+
+    private void start(String[] packages) {
+        context.setClassLoader(loader);
+        context.register(Transactions.class);
+        context.registerBean("dataSource", DriverManagerDataSource.class, () -> dataSource);
+        context.registerBean(DataSourceTransactionManager.class, () -> new DataSourceTransactionManager(dataSource));
+        context.registerBean("sqlSessionFactory", SqlSessionFactoryBean.class, () -> {
+            SqlSessionFactoryBean factory = new SqlSessionFactoryBean();
+            factory.setDataSource(dataSource);
+            return factory;
+        });
+        ClassPathMapperScanner mappers = new ClassPathMapperScanner(context, context.getEnvironment());
+        mappers.setAnnotationClass(Mapper.class);
+        mappers.setSqlSessionFactoryBeanName("sqlSessionFactory");
+        mappers.registerFilters();
+        mappers.scan(packages);
+        ClassPathBeanDefinitionScanner components = new ClassPathBeanDefinitionScanner(context);
+        components.addExcludeFilter(new AnnotationTypeFilter(SpringBootConfiguration.class));
+        components.scan(packages);
+        context.refresh();
+    }
+
+    /** No transaction is opened here, so a method that forgets its own behaves as it would for a real caller. */
+    Map<String, Object> call(JsonNode request) {
+        if (startFailure != null) {
+            return Map.of("exception", "Spring did not start: " + Causes.root(startFailure));
+        }
+        connectTo(request.get("connection"));
+        try {
+            Class<?> type = loader.loadClass(request.get("class").asText());
+            JsonNode arguments = request.get("arguments");
+            Method method = methodOf(type, request.get("method").asText(), arguments.size());
+            Object[] values = new Object[arguments.size()];
+            Arrays.setAll(values, at -> Arguments.convert(arguments.get(at), method.getGenericParameterTypes()[at]));
+            return Map.of("value", Values.describe(method.invoke(context.getBean(type), values)));
+        } catch (Arguments.Unfit unfit) {
+            return Map.of("unfit", unfit.getMessage());
+        } catch (InvocationTargetException thrown) {
+            return Failures.describe(thrown.getCause());
+        } catch (ReflectiveOperationException | RuntimeException | LinkageError unbound) {
+            return Map.of("exception", unbound.toString());
+        }
+    }
+
+    private static Method methodOf(Class<?> type, String name, int count) throws NoSuchMethodException {
+        List<Method> methods = Arrays.stream(type.getMethods())
+                .filter(method -> method.getName().equals(name) && method.getParameterCount() == count)
+                .filter(method -> !method.isBridge() && method.getDeclaringClass() != Object.class)
+                .toList();
+        if (methods.size() != 1) {
+            throw new NoSuchMethodException("%s has %d public methods %s with %d parameters"
+                    .formatted(type.getSimpleName(), methods.size(), name, count));
+        }
+        return methods.get(0);
+    }
+
+    private void connectTo(JsonNode connection) {
+        dataSource.setUrl(connection.get("url").asText());
+        dataSource.setUsername(connection.get("user").asText());
+        dataSource.setPassword(connection.get("password").asText());
+    }
+
+    @Override
+    public void close() throws IOException {
+        context.close();
+        Thread.currentThread().setContextClassLoader(Worker.class.getClassLoader());
+        loader.close();
+    }
+}

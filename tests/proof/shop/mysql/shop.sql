@@ -1,0 +1,37 @@
+CREATE TABLE Account (
+  id INT AUTO_INCREMENT PRIMARY KEY, owner VARCHAR(20) NOT NULL UNIQUE, balance DECIMAL(6,2) NOT NULL
+);
+CREATE TABLE audit (id INT AUTO_INCREMENT PRIMARY KEY, owner VARCHAR(20));
+INSERT INTO Account (owner, balance) VALUES ('张三', 100), ('Bo', 5);
+CREATE TRIGGER note_opening AFTER INSERT ON Account FOR EACH ROW INSERT INTO audit (owner) VALUES (NEW.owner);
+
+DELIMITER $$
+CREATE FUNCTION fee(amount DECIMAL(6,2)) RETURNS DECIMAL(6,2) DETERMINISTIC RETURN amount * 0.015$$
+
+CREATE PROCEDURE open_account(IN p_owner VARCHAR(20), IN p_balance DECIMAL(10,2), OUT p_id INT)
+BEGIN
+  INSERT INTO Account (owner, balance) VALUES (p_owner, p_balance);
+  IF p_balance < 0 THEN
+    SIGNAL SQLSTATE '22003' SET MESSAGE_TEXT = '余额不足';
+  END IF;
+  SET p_id = LAST_INSERT_ID();
+END$$
+
+CREATE PROCEDURE list_accounts() SELECT id, owner, balance FROM Account ORDER BY id$$
+
+CREATE PROCEDURE echo(
+  INOUT flag TINYINT(1), INOUT moment DATETIME(3), INOUT clock TIME, INOUT raw VARBINARY(4), INOUT ratio DOUBLE,
+  INOUT small FLOAT
+) BEGIN END$$
+
+CREATE FUNCTION leftovers() RETURNS TEXT MODIFIES SQL DATA
+BEGIN
+  CREATE TEMPORARY TABLE scratch (n INT);
+  SET @visits = IFNULL(@visits, 0) + 1;
+  RETURN CONCAT(@visits, '/', LAST_INSERT_ID());
+END$$
+
+CREATE PROCEDURE archive() CREATE TABLE old_account AS SELECT id FROM Account$$
+CREATE PROCEDURE read_lost() SELECT * FROM lost$$
+CREATE PROCEDURE misspelt() BEGIN SELEC 1; END$$
+CREATE PROCEDURE spin() BEGIN DELETE FROM Account; COMMIT; forever: LOOP DO SLEEP(0.1); END LOOP; END$$
