@@ -96,7 +96,9 @@ final class HarnessMain {
             case "List" ->
                 text.isEmpty()
                         ? List.of()
-                        : Arrays.stream(text.split(",")).map(HarnessMain::decode).toList();
+                        : Arrays.stream(text.split(","))
+                                .map(HarnessMain::decode)
+                                .toList();
             default -> text;
         };
     }

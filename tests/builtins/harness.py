@@ -20,6 +20,7 @@ from pathlib import Path
 import engine
 from engine.ir.values import Apply, Constant, Expr, Literal, Nulls
 from engine.sql.types import Kind, SqlType
+from engine.toolchain.programs import program
 
 SUPPORT = Path(engine.__file__).parent / "java" / "support"
 PROBES_PER_CLASS = 400
@@ -68,7 +69,7 @@ def inputs(*types):
     return [Input(type_, index) for index, type_ in enumerate(types)]
 
 
-def evaluate(dialect, probes, show="HarnessMain.show"):
+def evaluate(dialect, probes, show="HarnessMain.show", zone="UTC"):
     """Each probe's outcome for each of its rows. `show` is the Java method that makes a value text.
 
     Fails if the Java does not compile as its declared type, if a `plain` form gives another outcome, or if an
@@ -85,13 +86,14 @@ def evaluate(dialect, probes, show="HarnessMain.show"):
             (library / source.name).write_bytes(source.read_bytes())
         fast = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
         options = ["-proc:none", "-encoding", "UTF-8", "-sourcepath", folder / "library", "-d", folder]
-        _run(["javac", *(f"-J{flag}" for flag in fast), *options, *sources])
+        _run([program("java").with_name("javac"), *(f"-J{flag}" for flag in fast), *options, *sources])
         lines = "".join(
             "\t".join([str(number), *map(_encode, row, probe.types)]) + "\n"
             for number, probe in enumerate(probes)
             for row in probe.rows
         )
-        answers = iter(_run(["java", *fast, "-cp", folder, "procport.support.Probes"], lines).splitlines())
+        command = [program("java"), *fast, f"-Duser.timezone={zone}", "-cp", folder, "procport.support.Probes"]
+        answers = iter(_run(command, lines).splitlines())
     results, faults = [], []
     for probe in probes:
         results.append([])

@@ -102,7 +102,7 @@ def common_type(values: Sequence[Expr]) -> SqlType:
     if key is None:
         return UNKNOWN
     matching = [type_ for type_ in types if key_of(type_) == key]
-    if len({type_.name for type_ in matching if type_.kind is Kind.ROW}) > 1:
+    if len({(type_.name, type_.fields) for type_ in matching if type_.kind is Kind.ROW}) > 1:
         return UNKNOWN
     if len(matching) == len(values) and len(set(matching)) == 1:
         return matching[0]

@@ -77,7 +77,9 @@ def fold(literal: Literal, target: SqlType) -> Expr | None:
 
 
 def interval_of(amount: Expr, unit: str) -> Expr:
-    return Apply(INTERVAL, "Interval", _UNITS[unit][0], (amount,))
+    is_small = isinstance(amount, Literal) and isinstance(amount.value, int) and abs(amount.value) < 10**8
+    may_overflow = unit == "year" and not is_small
+    return Apply(INTERVAL, "Interval", _UNITS[unit][0], (amount,), may_fail=may_overflow)
 
 
 def _from_text(text: str, target: SqlType) -> Expr | None:

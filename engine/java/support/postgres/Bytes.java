@@ -102,8 +102,7 @@ public final class Bytes {
                 throw Errors.invalidParameter("unexpected \"=\" while decoding base64 sequence");
             }
             if (!symbol.matches("[A-Za-z0-9+/=]")) {
-                throw Errors.invalidParameter(
-                        "invalid symbol \"" + symbol + "\" found while decoding base64 sequence");
+                throw Errors.invalidParameter("invalid symbol \"" + symbol + "\" found while decoding base64 sequence");
             }
         }
         if (symbols.length() % 4 != 0) {

@@ -68,8 +68,8 @@ public final class Casts {
     public static BigDecimal toNumeric(Object value) {
         if (isFloat(value) && Double.isFinite(((Number) value).doubleValue())) {
             BigDecimal exact = new BigDecimal(((Number) value).doubleValue());
-            return Numbers.decimal(
-                    exact.round(value instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS).stripTrailingZeros());
+            return Numbers.decimal(exact.round(value instanceof Float ? REAL_DIGITS : DOUBLE_DIGITS)
+                    .stripTrailingZeros());
         }
         if (value instanceof Number number && !isFloat(number)) {
             return Numbers.decimal(number);

@@ -105,8 +105,8 @@ public final class Compare {
         } else if (a instanceof List<?> x && b instanceof List<?> y) {
             return Arrays.compare(x.toArray(), y.toArray(), Compare::orderNullsLast);
         }
-        throw new IllegalArgumentException(
-                "Cannot compare " + a.getClass().getSimpleName() + " with " + b.getClass().getSimpleName());
+        throw new IllegalArgumentException("Cannot compare " + a.getClass().getSimpleName() + " with "
+                + b.getClass().getSimpleName());
     }
 
     private static int orderNullsLast(Object a, Object b) {

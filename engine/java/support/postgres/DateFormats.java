@@ -1,5 +1,6 @@
 package procport.support;
 
+import java.nio.charset.StandardCharsets;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
@@ -36,11 +37,15 @@ public final class DateFormats {
     }
 
     public static LocalDate toDate(String text, String format) {
-        return text == null ? null : read(text, format).toLocalDate();
+        LocalDate date = text == null ? null : read(text, format).toLocalDate();
+        if (date != null && !Dates.isInRange(date)) {
+            throw new RoutineException("22008", "date out of range: \"" + text + "\"");
+        }
+        return date;
     }
 
     public static OffsetDateTime toTimestamptz(String text, String format) {
-        return text == null ? null : Casts.toTimestamptz(read(text, format));
+        return text == null ? null : Casts.toTimestamptz(Dates.checked(read(text, format)));
     }
 
     private static String printed(LocalDateTime moment, String written, boolean isPadded) {
@@ -109,7 +114,8 @@ public final class DateFormats {
                 rest = rest.substring(blanks(rest));
             }
             if (isField) {
-                boolean isFixed = index + 1 < parts.size() && parts.get(index + 1).group(1) != null;
+                boolean isFixed =
+                        index + 1 < parts.size() && parts.get(index + 1).group(1) != null;
                 String digits = leadingNumber(rest, part, isFixed);
                 fields.put(part.toUpperCase(Locale.ROOT), parsed(digits, part));
                 spare = blanks(rest.substring(digits.length()));
@@ -133,7 +139,7 @@ public final class DateFormats {
 
     private static String leadingNumber(String text, String field, boolean isFixed) {
         int width = width(field.toUpperCase(Locale.ROOT));
-        String start = Strings.left(text, width);
+        String start = new String(Bytes.substring(Bytes.utf8(text), 1, width), StandardCharsets.UTF_8);
         if (isFixed && Strings.octetLength(text) < width) {
             throw new RoutineException("22007", "source string too short for \"" + field + "\" formatting field");
         }
@@ -162,9 +168,6 @@ public final class DateFormats {
         LocalDate date = Dates.dateOrNull(year < 0 ? year + 1 : year, month == 0 ? 1 : month, day == 0 ? 1 : day);
         if (date == null || hour < 0 || hour > 23 || minute < 0 || minute > 59 || second < 0 || second > 59) {
             throw Errors.fieldOutOfRange(text);
-        }
-        if (!Dates.isInRange(date)) {
-            throw new RoutineException("22008", "date out of range: \"" + text + "\"");
         }
         return date.atTime(hour, minute, second);
     }

@@ -19,14 +19,15 @@ final class DateText {
     private static final String MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec";
     private static final String MONTH = "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
             + "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?";
-    private static final String DATE = "(?<date>\\d{1,7}(?<mark>[-/.])\\d\\d?\\k<mark>\\d{1,7}|\\d{8}|\\d{6}"
-            + "|(?:" + MONTH + ")[- ]+\\d\\d?[-, ]+\\d{2,4}|\\d{1,4}[- ]+(?:" + MONTH + ")[-, ]+\\d{1,4})";
-    private static final String TIME = "(?<hour>\\d{1,9}):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?"
-            + "(?: *(?<half>[ap]m))?(?: *(?<zone>z|utc|gmt|[-+](?<zoneHour>\\d\\d?)(?::?(?<zoneMinute>\\d\\d))?))?";
+    private static final String DATE = "(?<date>\\d{1,7}(?<mark>[-/.])\\d\\d?\\k<mark>\\d{1,7}|\\d{8}|\\d{6}" + "|(?:"
+            + MONTH + ")[- ]+\\d\\d?[-, ]+\\d{2,4}|\\d{1,4}[- ]+(?:" + MONTH + ")[-, ]+\\d{1,4})";
+    private static final String TIME =
+            "(?<hour>\\d{1,9}):(?<minute>\\d\\d?)(?::(?<second>\\d\\d?)(?<fraction>\\.\\d+)?)?(?: *(?<half>[ap]m))?(?:"
+                    + " *(?<zone>z|utc|gmt|[-+](?<zoneHour>\\d\\d?)(?::?(?<zoneMinute>\\d\\d))?))?";
     private static final Pattern MOMENT = Pattern.compile(DATE + "?(?:(?:^|\\s+|t)" + TIME + ")?(?<bc> bc)?");
     /** Text that is none of the forms above, and that the server might still read. */
-    private static final Pattern READABLE_ELSEWHERE = Pattern.compile(
-            "(now|today|tomorrow|yesterday|allballs)\\b.*|j\\d+|\\d{6,}[ t]\\d+|\\d{4}[-.]\\d{3}"
+    private static final Pattern READABLE_ELSEWHERE =
+            Pattern.compile("(now|today|tomorrow|yesterday|allballs)\\b.*|j\\d+|\\d{6,}[ t]\\d+|\\d{4}[-.]\\d{3}"
                     + "|(?=\\p{ASCII}*$)((\\D*\\d+(?!\\d)){3}.*|(?=.*(" + MONTH + "))(\\D*\\d+(?!\\d)){2}.*)");
 
     private final String text;
@@ -37,6 +38,10 @@ final class DateText {
         this.text = text;
         this.type = type;
         String lowered = text.trim().toLowerCase(Locale.ROOT);
+        if (type.equals("time")) {
+            lowered = lowered.replaceFirst("^(\\d\\d)(\\d\\d)(\\d\\d)([-+.][\\d:]+)?$", "$1:$2:$3$4")
+                    .replaceFirst("^(\\d\\d)(\\d\\d)([-+][\\d:]+)?$", "$1:$2$3");
+        }
         parts = MOMENT.matcher(lowered.equals("epoch") ? "1970-01-01 00:00z" : lowered);
         if (!parts.matches() && READABLE_ELSEWHERE.matcher(lowered).matches()) {
             throw Errors.unsupported("Reading \"" + text + "\" as " + type);
@@ -47,21 +52,20 @@ final class DateText {
     }
 
     static LocalDate parseDate(String text) {
-        return isInfinity(text) ? infinity(text).toLocalDate() : new DateText(text, "date").startOfDay().toLocalDate();
+        return isInfinity(text)
+                ? infinity(text).toLocalDate()
+                : new DateText(text, "date").startOfDay().toLocalDate();
     }
 
     static LocalTime parseTime(String text) {
         DateText read = new DateText(text, "time");
-        String date = read.parts.group("date");
-        if (date != null && date.matches("\\d{6}") && read.parts.group("hour") == null) {
-            throw Errors.unsupported("Reading \"" + text + "\" as time");
-        }
-        if (date != null && read.parts.group("hour") != null) {
-            read.date();
-        }
         if (read.parts.group("hour") == null || text.matches("(?i).*\\dt\\d.*|\\s*epoch\\s*")) {
             throw Errors.invalidTime("time", text);
         }
+        if (read.parts.group("date") != null) {
+            read.date();
+        }
+        read.zone();
         return Dates.timeOfDay(read.micros());
     }
 
@@ -90,7 +94,8 @@ final class DateText {
             return moment.getYear() > 0 ? "infinity" : "-infinity";
         }
         int year = moment.get(ChronoField.YEAR_OF_ERA);
-        String text = String.format(Locale.ROOT, "%04d-%02d-%02d", year, moment.getMonthValue(), moment.getDayOfMonth());
+        String text =
+                String.format(Locale.ROOT, "%04d-%02d-%02d", year, moment.getMonthValue(), moment.getDayOfMonth());
         if (!(value instanceof LocalDate)) {
             text += " " + print(moment.toLocalTime());
         }
@@ -146,7 +151,9 @@ final class DateText {
         }
         LocalDate date = Dates.dateOrNull(
                 parts.group("bc") == null ? number : 1 - number,
-                Character.isLetter(month.charAt(0)) ? MONTHS.indexOf(month.substring(0, 3)) / 4 + 1 : Integer.parseInt(month),
+                Character.isLetter(month.charAt(0))
+                        ? MONTHS.indexOf(month.substring(0, 3)) / 4 + 1
+                        : Integer.parseInt(month),
                 Integer.parseInt(day));
         if (date == null || number == 0) {
             throw Errors.fieldOutOfRange(text);

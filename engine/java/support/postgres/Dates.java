@@ -136,14 +136,7 @@ public final class Dates {
         if (year == null || month == null || day == null) {
             return null;
         }
-        int isoYear = year < 0 ? year + 1 : year;
-        LocalDate date = year == 0 ? null : dateOrNull(isoYear, month, day);
-        if (date == null || !isInRange(date)) {
-            String problem = date == null ? "date field value" : "date";
-            throw new RoutineException(
-                    "22008", String.format(Locale.ROOT, "%s out of range: %d-%02d-%02d", problem, isoYear, month, day));
-        }
-        return date;
+        return date(year, month, day, year < 0 ? year + 1 : year);
     }
 
     public static LocalTime makeTime(Integer hour, Integer minute, Number seconds) {
@@ -155,7 +148,7 @@ public final class Dates {
         if (year == null || month == null || day == null || hour == null || minute == null || seconds == null) {
             return null;
         }
-        return checked(makeDate(year, month, day).atStartOfDay().plus(clockMicros(hour, minute, seconds), MICROS));
+        return checked(date(year, month, day, year).atStartOfDay().plus(clockMicros(hour, minute, seconds), MICROS));
     }
 
     /** From seconds since 1970. */
@@ -255,29 +248,42 @@ public final class Dates {
         return date;
     }
 
-    private static LocalDateTime checked(LocalDateTime moment) {
+    static LocalDateTime checked(LocalDateTime moment) {
         if (!isInRange(moment)) {
             throw Errors.timeOutOfRange("timestamp");
         }
         return moment;
     }
 
+    private static LocalDate date(int year, int month, int day, int yearInMessage) {
+        LocalDate date = year == 0 ? null : dateOrNull(year < 0 ? year + 1 : year, month, day);
+        if (date == null || !isInRange(date)) {
+            String shown = String.format(Locale.ROOT, "%d-%02d-%02d", yearInMessage, month, day);
+            throw new RoutineException(
+                    "22008", (date == null ? "date field value" : "date") + " out of range: " + shown);
+        }
+        return date;
+    }
+
     private static Interval elapsed(Temporal start, Temporal end) {
         if (start == null || end == null) {
             return null;
         }
-        long days = Duration.between(finite(start), finite(end)).abs().toDays() * (Compare.lessThan(end, start) ? -1 : 1);
+        long days =
+                Duration.between(finite(start), finite(end)).abs().toDays() * (Compare.lessThan(end, start) ? -1 : 1);
         return new Interval(0, (int) days, MICROS.between(start.plus(days, DAYS), end));
     }
 
     private static long clockMicros(int hour, int minute, Number seconds) {
         double secondMicros = Math.rint(seconds.doubleValue() * Interval.SECOND);
         long micros = hour * Interval.HOUR + minute * Interval.MINUTE + (long) secondMicros;
-        boolean isValid = hour >= 0 && minute >= 0 && minute < 60 && secondMicros >= 0 && secondMicros <= Interval.MINUTE;
+        boolean isValid =
+                hour >= 0 && minute >= 0 && minute < 60 && secondMicros >= 0 && secondMicros <= Interval.MINUTE;
         if (!isValid || micros > Interval.DAY) {
             String shown = sixDigits(seconds.doubleValue()).replaceFirst("^.$", "0$0");
             throw new RoutineException(
-                    "22008", String.format(Locale.ROOT, "time field value out of range: %d:%02d:%s", hour, minute, shown));
+                    "22008",
+                    String.format(Locale.ROOT, "time field value out of range: %d:%02d:%s", hour, minute, shown));
         }
         return micros;
     }

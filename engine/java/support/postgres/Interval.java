@@ -43,7 +43,13 @@ public record Interval(int months, int days, long micros) implements Comparable<
 
     /** The server's make_interval. */
     public static Interval of(
-            Integer years, Integer months, Integer weeks, Integer days, Integer hours, Integer minutes, Double seconds) {
+            Integer years,
+            Integer months,
+            Integer weeks,
+            Integer days,
+            Integer hours,
+            Integer minutes,
+            Double seconds) {
         if (years == null || months == null || weeks == null || days == null) {
             return null;
         }
@@ -80,7 +86,8 @@ public record Interval(int months, int days, long micros) implements Comparable<
         for (int part = 0; part < amounts.length; part++) {
             int amount = amounts[part];
             if (amount != 0) {
-                text.add((afterNegative && amount > 0 ? "+" : "") + amount + " " + units[part] + (amount == 1 ? "" : "s"));
+                text.add((afterNegative && amount > 0 ? "+" : "") + amount + " " + units[part]
+                        + (amount == 1 ? "" : "s"));
                 afterNegative = amount < 0;
             }
         }

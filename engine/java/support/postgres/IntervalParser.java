@@ -11,12 +11,13 @@ import java.util.regex.Pattern;
 /** Reads the text of one interval. */
 final class IntervalParser {
 
-    private static final Pattern FIELD = Pattern.compile("([-+]\\s*)?(\\d+:[\\d:.]*|\\d+-[\\d-]*|\\d[\\d.]*|\\.\\d+)|[a-z]+");
+    private static final Pattern FIELD =
+            Pattern.compile("([-+]\\s*)?(\\d+:[\\d:.]*|\\d+-[\\d-]*|\\d[\\d.]*|\\.\\d+)|[a-z]+");
     private static final Pattern AMOUNT = Pattern.compile("([-+]?)(\\d*)(\\.\\d*)?");
     private static final Pattern CLOCK = Pattern.compile("([-+]?)(\\d+):(\\d+)(?::(\\d+))?(\\.\\d+)?");
     private static final Pattern YEARS_AND_MONTHS = Pattern.compile("([-+]?)(\\d+)-(\\d+)");
-    private static final Pattern ISO = Pattern.compile(
-            "P(?=.)(NY)?(NM)?(NW)?(ND)?(?:T(NH)?(NM)?(NS)?)?".replace("N", "-?\\d+(?:\\.\\d+)?"));
+    private static final Pattern ISO =
+            Pattern.compile("P(?=.)(NY)?(NM)?(NW)?(ND)?(?:T(NH)?(NM)?(NS)?)?".replace("N", "-?\\d+(?:\\.\\d+)?"));
     private static final List<Unit> ISO_UNITS =
             List.of(Unit.YEAR, Unit.MONTH, Unit.WEEK, Unit.DAY, Unit.HOUR, Unit.MINUTE, Unit.SECOND);
 
@@ -162,8 +163,10 @@ final class IntervalParser {
             require(parts.group(1).isEmpty());
             throw new ArithmeticException("past the clock");
         }
-        long rest = minutes * Interval.MINUTE + wholeSeconds * Interval.SECOND + DateText.fractionMicros(parts.group(5));
-        micros = Math.addExact(Math.multiplyExact(hours, Interval.HOUR), rest) * (parts.group(1).equals("-") ? -1 : 1);
+        long rest =
+                minutes * Interval.MINUTE + wholeSeconds * Interval.SECOND + DateText.fractionMicros(parts.group(5));
+        micros = Math.addExact(Math.multiplyExact(hours, Interval.HOUR), rest)
+                * (parts.group(1).equals("-") ? -1 : 1);
         EnumSet.range(Unit.MICROSECOND, Unit.HOUR).forEach(unit -> require(seen.add(unit)));
     }
 
@@ -173,7 +176,8 @@ final class IntervalParser {
         if (extra > 11) {
             throw new ArithmeticException("past the year");
         }
-        months += (Integer.parseInt(parts.group(2)) * 12L + extra) * (parts.group(1).equals("-") ? -1 : 1);
+        months += (Integer.parseInt(parts.group(2)) * 12L + extra)
+                * (parts.group(1).equals("-") ? -1 : 1);
         require(seen.add(Unit.MONTH));
     }
 

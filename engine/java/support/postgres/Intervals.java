@@ -87,9 +87,16 @@ public final class Intervals {
         long carriedDays = (long) (seconds / SECONDS_PER_DAY);
         seconds -= carriedDays * SECONDS_PER_DAY;
         return new Interval(
-                Math.toIntExact((long) months),
-                Math.toIntExact(Math.toIntExact((long) days) + carriedDays + (long) spilledDays),
+                wholePart(months),
+                Math.toIntExact(wholePart(days) + carriedDays + (long) spilledDays),
                 Interval.wholeMicros(scaling.applyAsDouble(span.micros()) + seconds * SECOND));
+    }
+
+    private static int wholePart(double value) {
+        if (value < Integer.MIN_VALUE) {
+            throw new ArithmeticException("below the least int");
+        }
+        return Math.toIntExact((long) value);
     }
 
     private static double toSixPlaces(double value) {

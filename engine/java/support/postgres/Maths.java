@@ -65,8 +65,8 @@ public final class Maths {
             throw negativeRoot();
         }
         int scale = shownScale(Numbers.weight(value) * 2 + 1, value);
-        BigDecimal root =
-                new BigDecimal(value.movePointRight(2 * (scale + 1)).toBigInteger().sqrt(), scale + 1);
+        BigDecimal root = new BigDecimal(
+                value.movePointRight(2 * (scale + 1)).toBigInteger().sqrt(), scale + 1);
         return root.setScale(scale, RoundingMode.HALF_UP);
     }
 

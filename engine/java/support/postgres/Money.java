@@ -48,7 +48,9 @@ public final class Money {
 
     /** Such as {@code -$1,234.50}. */
     public static String moneyText(BigDecimal amount) {
-        return amount == null ? null : String.format(Locale.US, "%s$%,.2f", amount.signum() < 0 ? "-" : "", amount.abs());
+        return amount == null
+                ? null
+                : String.format(Locale.US, "%s$%,.2f", amount.signum() < 0 ? "-" : "", amount.abs());
     }
 
     static BigDecimal parse(String text) {

@@ -15,8 +15,8 @@ final class NumberText {
     private static final Pattern WHOLE = Pattern.compile(
             "(?i)\\s*([-+]?)(?:0x((?:_?[\\da-f])+)|0o((?:_?[0-7])+)|0b((?:_?[01])+)|(" + DIGITS + "))\\s*");
     private static final int[] RADIXES = {16, 8, 2, 10};
-    private static final Pattern DECIMAL = Pattern.compile(
-            "(?i)\\s*[-+]?(D(\\.(D)?)?|\\.D)(e[-+]?D)?\\s*".replace("D", DIGITS));
+    private static final Pattern DECIMAL =
+            Pattern.compile("(?i)\\s*[-+]?(D(\\.(D)?)?|\\.D)(e[-+]?D)?\\s*".replace("D", DIGITS));
     private static final Pattern NOT_FINITE = Pattern.compile("(?i)\\s*([-+]?inf(inity)?|nan)\\s*");
     private static final BigDecimal HALF = new BigDecimal("0.5");
 

@@ -130,7 +130,8 @@ public final class Patterns {
     private static List<MatchResult> findAll(String text, String regex, long limit) {
         return matcher(text, regex)
                 .results()
-                .filter(found -> found.start() == text.length() || !Character.isLowSurrogate(text.charAt(found.start())))
+                .filter(found ->
+                        found.start() == text.length() || !Character.isLowSurrogate(text.charAt(found.start())))
                 .limit(limit)
                 .toList();
     }

@@ -77,7 +77,9 @@ public final class SqlArrays {
     public static <T> List<T> without(List<T> array, T value) {
         return array == null
                 ? null
-                : array.stream().filter(element -> !Compare.same(element, value)).toList();
+                : array.stream()
+                        .filter(element -> !Compare.same(element, value))
+                        .toList();
     }
 
     public static <T> List<T> replacing(List<T> array, T from, T to) {

@@ -17,7 +17,8 @@ public final class Texts {
     private static final Pattern SPECIFIER = Pattern.compile(
             "%%|%(?:(?<position>\\d+)\\$)?(?<left>-*)(?:(?<width>\\d+)|(?<star>\\*)(?:(?<from>\\d+)\\$)?)?(?<type>.?)",
             Pattern.DOTALL);
-    private static final Set<String> KEYWORDS = Set.of("""
+    private static final Set<String> KEYWORDS = Set.of(
+            """
             all analyse analyze and any array as asc asymmetric authorization between bigint binary bit boolean both
             case cast char character check coalesce collate collation column concurrently constraint create cross
             current_catalog current_date current_role current_schema current_time current_timestamp current_user dec
@@ -31,7 +32,8 @@ public final class Texts {
             system_user table tablesample then time timestamp to trailing treat trim true union unique user using
             values varchar variadic verbose when where window with xmlattributes xmlconcat xmlelement xmlexists
             xmlforest xmlnamespaces xmlparse xmlpi xmlroot xmlserialize xmltable
-            """.split("\\s+"));
+            """
+                    .split("\\s+"));
 
     private Texts() {}
 
