@@ -9,6 +9,7 @@ from engine.ir.builtins.mysql.types import (
     TEMPORAL,
     TINYINT,
     decimal_type,
+    is_stored,
     java,
     retyped,
     string,
@@ -53,7 +54,8 @@ def fit(mode: Mode, value: Expr, param: SqlType) -> Expr | None:
     if param is DATA:
         return value if value.type.kind is Kind.BYTES else shown(value) if mode.is_utf8(value) else None
     if param is DAY:
-        return day(mode, value)
+        # A number can spell a date with a month or day of zero, which the functions that take a part accept.
+        return None if value.type.kind is Kind.INTEGER else day(mode, value)
     if param is CLOCK:
         return value if value.type.kind in TEMPORAL else folding.as_temporal(value)
     return value
@@ -81,9 +83,12 @@ def number(mode: Mode, value: Expr) -> Expr | None:
 
 
 def text_as_double(mode: Mode, value: Expr) -> Expr:
-    if mode.raises:
-        return java("Casts.asDouble", DOUBLE, value, fails=True)
-    return java("Lenient.leadingNumber", DOUBLE, value)
+    stored_as = value.type.name if is_stored(value) else ""
+    # The server reads a TEXT variable without complaint even in strict mode.
+    if not mode.raises or stored_as in ("tinytext", "text", "mediumtext"):
+        return java("Lenient.leadingNumber", DOUBLE, value)
+    overlooked = [2 * mode.length_bytes(value.type)] if stored_as == "varchar" else []
+    return java("Casts.asDouble", DOUBLE, value, *overlooked, fails=True)
 
 
 def double(value: Expr) -> Expr:
@@ -101,6 +106,8 @@ def shown(value: Expr) -> Expr | None:
         return None
     if type_.kind is Kind.OTHER and type_.name != "time":
         return None
+    if type_.name == "year":
+        return java("Texts.lpad", text_type(4), java("Texts.text", text_type(4), value), 4, string("0"))
     if type_.scale is None:
         return value
     if type_.kind is Kind.DECIMAL and type_.kept_scale is not None and type_.precision is not None:

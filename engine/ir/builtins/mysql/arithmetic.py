@@ -48,7 +48,7 @@ def declare(table: Registry, mode: Mode) -> None:
         add(name, [NUMBER, NUMBER], UNKNOWN, partial(_operator, mode, method))
         add(name, [ANY, ANY], UNKNOWN, partial(_untyped_operator, mode, method))
     add("/", [NUMBER, NUMBER], UNKNOWN, partial(_divide, mode))
-    add("div", [ANY, ANY], BIGINT, partial(_div, mode))
+    add("div", [ANY, ANY], BIGINT, partial(_div, mode), examples=["{} div 7", "{} div -0.3"])
     add("% mod", [NUMBER, NUMBER], UNKNOWN, partial(_mod, mode))
     add("negate", [NUMBER], UNKNOWN, _negate)
     for name, method in (("&", "bitAnd"), ("|", "bitOr"), ("^", "bitXor"), ("<<", "shiftLeft"), (">>", "shiftRight")):
@@ -186,8 +186,8 @@ def _divide(mode: Mode, args: Sequence[Expr]) -> Expr:
 
 
 def _div(mode: Mode, args: Sequence[Expr]) -> Expr | None:
-    # DIV reads a text as a DECIMAL, with errors of its own.
-    left, right = (None if arg.type.kind is Kind.TEXT else arguments.number(mode, arg) for arg in args)
+    # DIV reads a text or a DOUBLE as a DECIMAL, with errors of its own.
+    left, right = (None if arg.type.kind in (Kind.TEXT, *APPROXIMATE) else arguments.number(mode, arg) for arg in args)
     if left is None or right is None:
         return None
     divisor, fails = _divisor(mode, right)

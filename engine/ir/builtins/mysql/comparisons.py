@@ -69,14 +69,21 @@ def _beside(mode: Mode, value: Expr, other: Expr) -> Expr | None:
         return Literal(BOOLEAN, bool(constant_int(value)))
     if kind is Kind.BOOLEAN and (other_kind is Kind.BOOLEAN or constant_int(other) in (0, 1)):
         return value
+    if {kind, other_kind} == {Kind.TIME, Kind.TEXT}:
+        # The server compares these as texts, which for a time written in full is the same.
+        text, clock = (value, other) if kind is Kind.TEXT else (other, value)
+        constant = folding.as_temporal(text)
+        if constant and constant.type.kind is Kind.TIME and text.type.length == 8 and not clock.type.scale:
+            return constant if kind is Kind.TEXT else value
+        return arguments.text(value)
     if kind in TEMPORAL and other_kind in (*TEMPORAL, Kind.TEXT):
         return value if other_kind is Kind.TEXT or (kind is Kind.TIME) == (other_kind is Kind.TIME) else None
     if kind is Kind.TEXT and other_kind in TEMPORAL:
         constant = folding.as_temporal(value)
-        if constant and (constant.type.kind is Kind.TIME) == (other_kind is Kind.TIME):
+        if constant and constant.type.kind in DATED:
             return constant
         # A literal that is no date has an error of its own, even in a condition.
-        if isinstance(value, Literal) or other_kind is Kind.TIME:
+        if isinstance(value, Literal):
             return None
         return arguments.day(mode, value) if mode.raises else value
     if kind in NUMERIC and other_kind in TEMPORAL:

@@ -13,6 +13,7 @@ from engine.ir.builtins.mysql.types import (
     TEMPORAL,
     bounds,
     decimal_type,
+    is_stored,
     java,
     limits,
     retyped,
@@ -65,7 +66,7 @@ def _assign(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     if target.kind in TEMPORAL:
         return _to_temporal(value, target)
     if target.kind is Kind.BYTES:
-        return _to_bytes(value, target) if mode.is_utf8(value) else None
+        return _to_bytes(mode, value, target) if mode.is_utf8(value) else None
     if target.kind is Kind.JSON and value.type.kind is Kind.UNKNOWN:
         return java("Texts.text", target, value, fails=True)
     # Text becomes JSON only in the server's hands, which check it and put it in their own form.
@@ -74,7 +75,10 @@ def _assign(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
 
 def _to_number(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     source = value.type
-    if source.labels or (source.kind in TEMPORAL and source.kind is not Kind.DATE):
+    if source.kind in TEMPORAL and source.scale and target.kind is Kind.INTEGER:
+        return None
+    is_hex = source.kind is Kind.BYTES and isinstance(value, Literal)
+    if source.labels or is_hex or source.kind in (Kind.TIMESTAMP, Kind.TIME):
         number = arguments.number(mode, value)
         return number and _to_number(mode, number, target)
     if source.kind is Kind.DATE:
@@ -137,7 +141,9 @@ def _to_approximate(mode: Mode, value: Expr, target: SqlType) -> Expr:
     if source.kind not in NUMERIC and not mode.strict:
         value = java("Lenient.leadingNumber", DOUBLE, value)
     method = "Casts.toDouble" if target.kind is Kind.DOUBLE else "Casts.toFloat"
-    if target.precision is not None and target.scale is not None:
+    # A variable of the same kind is copied bit for bit, without the target's rounding and limits.
+    copied = source.kind is target.kind and is_stored(value)
+    if target.precision is not None and target.scale is not None and not copied:
         return java(method, target, value, target.precision, target.scale, fails=True)
     if value.type.kind is target.kind:
         return retyped(value, target)
@@ -147,7 +153,7 @@ def _to_approximate(mode: Mode, value: Expr, target: SqlType) -> Expr:
 
 def _to_text(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     source = value.type
-    written = _as_stored(value)
+    written = _as_stored(value, target)
     if written is None:
         return None
     if target.labels:
@@ -176,12 +182,14 @@ def _to_text(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     return java(f"TextCasts.{method}", target, written, target.length, fails=True)
 
 
-def _as_stored(value: Expr) -> Expr | None:
+def _as_stored(value: Expr, target: SqlType) -> Expr | None:
     """What an assignment writes into a text: unlike CONCAT, a computed number with every digit that it has."""
     type_ = value.type
     if type_.kind is Kind.DECIMAL and isinstance(value, Apply) and value.method in ("subtract", "multiply", "mod"):
         return java("Numbers.bareZero", type_, value)
-    if type_.kind in (Kind.DECIMAL, Kind.BYTES) or _is_computed(value):
+    if type_.kind in APPROXIMATE and (target.length is not None or target.labels or not is_stored(value)):
+        return value
+    if type_.kind in (Kind.DECIMAL, Kind.BYTES):
         return value
     return arguments.shown(value)
 
@@ -193,15 +201,15 @@ def _as_string(value: Expr, target: SqlType) -> Expr:
 
 
 def _is_copied(mode: Mode, value: Expr, target: SqlType) -> bool:
-    """Whether the server copies field to field: a bare VARCHAR, stored in the same way as the target."""
-
-    def storage(type_: SqlType) -> tuple[str, bool]:
-        collation = type_.collation or mode.collation
-        character = 4 if collation.startswith("utf8mb4") else 3 if collation.startswith("utf8") else 1
-        return collation, (type_.length or 0) * character < 256
-
-    bare = value.type.name == "varchar" and not isinstance(value, Apply | Literal)
-    return bare and value.type.length is not None and storage(value.type) == storage(target)
+    """Whether the server copies field to field: a bare VARCHAR or VARBINARY, stored in the same way as the target."""
+    source = value.type
+    return (
+        is_stored(value)
+        and source.name == target.name
+        and source.length is not None
+        and (source.collation or mode.collation) == (target.collation or mode.collation)
+        and mode.length_bytes(source) == mode.length_bytes(target)
+    )
 
 
 def _to_temporal(value: Expr, target: SqlType) -> Expr | None:
@@ -228,8 +236,8 @@ def _to_temporal(value: Expr, target: SqlType) -> Expr | None:
     return java(f"DateCasts.{method}", target, value, *([digits] if digits else []), fails=not fits)
 
 
-def _to_bytes(value: Expr, target: SqlType) -> Expr | None:
-    written = _as_stored(value)
+def _to_bytes(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
+    written = _as_stored(value, target)
     limit = target.length or _BYTE_LIMITS.get(target.name)
     if written is None:
         return None
@@ -237,7 +245,8 @@ def _to_bytes(value: Expr, target: SqlType) -> Expr | None:
         return java("TextCasts.binary", target, written, limit, fails=True)
     size = value.type.length if value.type.kind is Kind.BYTES else None
     if limit is not None and (size is None or size > limit):
-        return java("TextCasts.varbinary", target, written, limit, fails=True)
+        method = "copyVarbinary" if _is_copied(mode, value, target) else "varbinary"
+        return java(f"TextCasts.{method}", target, written, limit, fails=True)
     return retyped(value, target) if value.type.kind is Kind.BYTES else java("TextCasts.toBytes", target, written)
 
 
@@ -249,18 +258,20 @@ def _cast(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
         return _cast_text(mode, value, target)
     if target.kind is Kind.BYTES:
         written = arguments.shown(value)
-        return written and _to_bytes(written, target) if target.length is None and mode.is_utf8(value) else None
+        return written and _to_bytes(mode, written, target) if target.length is None and mode.is_utf8(value) else None
     if target.kind in TEMPORAL:
         return _cast_temporal(mode, value, target)
     if target.kind not in NUMERIC or target.name == "year":
         return None
-    if source.labels or source.kind in TEMPORAL:
+    if target.kind is Kind.INTEGER and source.kind in TEMPORAL and source.scale:
+        return None
+    if (source.labels and target.kind is not Kind.INTEGER) or source.kind in TEMPORAL:
         number = arguments.number(mode, value)
         return number and _cast(mode, number, target)
     if target.kind is Kind.INTEGER:
         return _cast_integer(mode, value, target)
     if target.kind is Kind.DECIMAL and target.precision is not None and target.scale is not None:
-        if source.kind in NUMERIC or not mode.raises:
+        if source.kind in EXACT or not mode.raises:
             return _assign(mode if mode.raises else replace(mode, sql_mode=frozenset()), value, target)
         return java("Casts.castDecimal", target, value, target.precision, target.scale, fails=True)
     number = arguments.number(mode, value)
@@ -321,6 +332,8 @@ def _widen(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
             return retyped(value if source.kind is Kind.DECIMAL else _assign(mode, value, own) or value, target)
         widened = _assign(mode, value, target)
         return replace(widened, may_fail=False) if isinstance(widened, Apply) and widened.args[0] is value else widened
+    if target.kind is source.kind is Kind.INTEGER and target.is_long == source.is_long:
+        return retyped(value, target)
     if target.kind is Kind.DOUBLE and source.kind in NUMERIC:
         return retyped(arguments.double(value), target)
     if target.kind in DATED and source.kind is Kind.TEXT:

@@ -178,7 +178,7 @@ def _week(method: str, type_: SqlType, args: Sequence[Expr]) -> Expr | None:
 def _extract(table: Registry, mode: Mode, args: Sequence[Expr]) -> Expr | None:
     unit = _word(args[0])
     if unit == "YEAR_MONTH":
-        dated = arguments.day(mode, args[1])
+        dated = arguments.fit(mode, args[1], DAY)
         return dated and java("Dates.yearMonth", MEDIUMINT, dated)
     return table.call(unit.lower(), args[1:], partial(arguments.fit, mode)) if unit in _UNITS else None
 

@@ -99,7 +99,7 @@ def _temporal(value: object, target: SqlType) -> object:
 
 
 def _numeric(value: object, target: SqlType) -> object:
-    if not isinstance(value, int | Decimal | float) or (target.unsigned and value < 0):
+    if not isinstance(value, int | Decimal | float) or ((target.unsigned or target.name == "bit") and value < 0):
         return None
     if target.kind is Kind.BOOLEAN:
         return bool(value)

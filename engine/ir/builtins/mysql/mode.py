@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from engine.ir.values import Expr, Literal
-from engine.sql.types import Kind
+from engine.sql.types import Kind, SqlType
 
 DEFAULT_SQL_MODE = frozenset({"STRICT_TRANS_TABLES", "ERROR_FOR_DIVISION_BY_ZERO"})
 USUAL_RULES = "AI_CI"
@@ -66,6 +66,12 @@ class Mode:
         """The Java collation for these values, if there is one."""
         collation = self.collation_of(values) or ""
         return next((rules for pattern, rules in _RULES.items() if re.fullmatch(pattern, collation)), None)
+
+    def length_bytes(self, type_: SqlType) -> int:
+        """How many bytes a VARCHAR or VARBINARY spends on its length."""
+        collation = (type_.collation or self.collation) if type_.kind is Kind.TEXT else "binary"
+        character = 4 if collation.startswith("utf8mb4") else 3 if collation.startswith("utf8") else 1
+        return 1 if (type_.length or 0) * character < 256 else 2
 
     def is_utf8(self, value: Expr) -> bool:
         return value.type.kind is not Kind.TEXT or (value.type.collation or self.collation).startswith(

@@ -70,14 +70,14 @@ def declare(table: Registry, mode: Mode) -> None:
     add("elt", [COUNT, STRING], unbounded, "Texts.elt", nulls=Nulls.MAYBE, variadic=True)
     add("quote", [STRING], unbounded, "Texts.quote", nulls=Nulls.NEVER)
     add("format", [NUMBER, COUNT], text_type(), "Formats.format", examples=["format({} / 3, 7)", "format({}, 2)"])
-    add("collate", [STRING, KEYWORD], text_type(), _collate)
+    add("collate", [STRING, KEYWORD], text_type(), _collate, examples=["strcmp({} collate utf8mb4_bin, 'a')"])
 
     add("like", [STRING, STRING, STRING], BOOLEAN, partial(_like, mode), optional=1, examples=["{} like {} escape '!'"])
     add("locate position", [STRING, STRING, COUNT], INT, partial(_search, mode, "locate", INT), optional=1)
     add("instr", [STRING, STRING], INT, partial(_search, mode, "instr", INT))
     add("find_in_set", [STRING, STRING], INT, partial(_search, mode, "findInSet", INT))
     add("field", [ANY, ANY], INT, partial(_field, mode), variadic=True)
-    add("strcmp", [STRING, STRING], TINYINT, partial(_strcmp, mode))
+    add("strcmp", [ANY, ANY], TINYINT, partial(_strcmp, mode))
     patterns = ("^[0-9]+$", "^[[:alpha:]]{2,}", r"^-?\\d+(\\.\\d+)?$", "[^a-z ]", "b|张", r"^\\w+ *$", "[[:upper:]]")
     add(
         "regexp rlike regexp_like",
@@ -203,7 +203,7 @@ def _field(mode: Mode, args: Sequence[Expr]) -> Expr | None:
 
 
 def _strcmp(mode: Mode, args: Sequence[Expr]) -> Expr | None:
-    left = comparisons.collated(mode, args[0], args)
+    left = comparisons.collated(mode, args[0], args) if all(arg.type.kind is Kind.TEXT for arg in args) else None
     return left and java("Compare.strcmp", TINYINT, left, args[1])
 
 

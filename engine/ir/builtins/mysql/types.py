@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
+from engine.ir.expressions import CallRoutine, Coalesce, Conditional
 from engine.ir.values import Apply, Expr, Literal, Nulls
 from engine.sql.types import BIGINT, INT, Kind, SqlType
 
@@ -78,6 +79,11 @@ def java(
 
 def retyped(value: Expr, type_: SqlType) -> Expr:
     return value if value.type == type_ else replace(value, type=type_)
+
+
+def is_stored(value: Expr) -> bool:
+    """Whether it is a bare variable or column, which the server copies by rules of its own."""
+    return not isinstance(value, Apply | Literal | CallRoutine | Conditional | Coalesce)
 
 
 def constant_int(value: Expr) -> int | None:

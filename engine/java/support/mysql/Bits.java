@@ -8,7 +8,8 @@ import java.util.function.LongBinaryOperator;
 /** MySQL's bit operators and number bases, which work on 64 unsigned bits. NULL in gives NULL out. */
 public final class Bits {
 
-    private static final BigInteger ALL_ONES = BigInteger.ONE.shiftLeft(Long.SIZE).subtract(BigInteger.ONE);
+    private static final BigInteger ALL_ONES =
+            BigInteger.ONE.shiftLeft(Long.SIZE).subtract(BigInteger.ONE);
 
     private Bits() {}
 
@@ -52,7 +53,9 @@ public final class Bits {
         if (value == null || value.abs().compareTo(ALL_ONES) > 0) {
             throw Casts.truncated("DECIMAL", digits);
         }
-        String converted = toBase < 0 ? Long.toString(value.longValue(), -toBase) : Long.toUnsignedString(value.longValue(), toBase);
+        String converted = toBase < 0
+                ? Long.toString(value.longValue(), -toBase)
+                : Long.toUnsignedString(value.longValue(), toBase);
         return converted.toUpperCase(Locale.ROOT);
     }
 

@@ -10,6 +10,8 @@ public final class Casts {
 
     private static final BigDecimal MAX_UNSIGNED = new BigDecimal("18446744073709551615");
 
+    private static final double DECIMAL_LIMIT = 1e81;
+
     private Casts() {}
 
     public static Integer toTinyint(Object value) {
@@ -57,7 +59,7 @@ public final class Casts {
         if (value == null) {
             return null;
         }
-        int year = (int) integer(value, 0, 2155);
+        int year = (int) integer(withoutBinaryFraction(value), 0, 2155);
         if (year == 0 && !(value instanceof String text && text.length() != 4)) {
             return 0;
         }
@@ -72,7 +74,12 @@ public final class Casts {
         if (value == null) {
             return null;
         }
-        BigInteger number = value instanceof byte[] bytes ? new BigInteger(1, bytes) : toDecimal(value).toBigInteger();
+        BigInteger number = value instanceof byte[] bytes
+                ? new BigInteger(1, bytes)
+                : whole(asNumber(withoutBinaryFraction(value))).toBigInteger();
+        if (value instanceof BigDecimal exact && exact.signum() < 0) {
+            throw outOfRange();
+        }
         if ((number.signum() < 0 ? Long.SIZE : number.bitLength()) > bits) {
             throw TextCasts.tooLong();
         }
@@ -110,7 +117,9 @@ public final class Casts {
             return (BigDecimal) plain;
         }
         Number number = (Number) plain;
-        return isApproximate(number) ? NumberText.shortest(number.doubleValue()) : BigDecimal.valueOf(number.longValue());
+        return isApproximate(number)
+                ? NumberText.shortest(number.doubleValue())
+                : BigDecimal.valueOf(number.longValue());
     }
 
     public static Double toDouble(Object value) {
@@ -168,11 +177,18 @@ public final class Casts {
 
     /** A text as an operand of arithmetic, where a blank counts as zero. */
     public static Double asDouble(Object value) {
+        return asDouble(value, 0);
+    }
+
+    /** In a VARCHAR variable the server overlooks exactly this many bytes after the number, as in "10kg". */
+    public static Double asDouble(Object value, int overlookedBytes) {
         if (!(numberOrText(value) instanceof String text)) {
             return toDouble(value);
         }
         NumberText number = NumberText.fractional(text);
-        if (Double.isInfinite(number.toDouble()) || !(number.isClean() || Texts.rtrim(text).isEmpty())) {
+        boolean readable =
+                number.isClean() || Texts.rtrim(text).isEmpty() || Texts.byteLength(number.rest()) == overlookedBytes;
+        if (Double.isInfinite(number.toDouble()) || !readable) {
             throw truncated("DOUBLE", text);
         }
         return number.toDouble();
@@ -180,18 +196,14 @@ public final class Casts {
 
     /** CAST(value AS SIGNED). Unlike an assignment, it takes no text with a fraction. */
     public static Long castSigned(Object value) {
-        if (value == null) {
-            return null;
-        }
-        BigDecimal whole = castWhole(value);
-        if (!(value instanceof String) && whole.toBigInteger().bitLength() >= Long.SIZE) {
-            throw truncated(value instanceof BigDecimal ? "DECIMAL" : "INTEGER", Texts.text(value));
-        }
-        return whole.longValue();
+        return value == null ? null : castWhole(value).longValue();
     }
 
     /** CAST(value AS UNSIGNED). */
     public static Long castUnsigned(Object value) {
+        if (value instanceof BigDecimal number && number.signum() > 0 && number.compareTo(MAX_UNSIGNED) <= 0) {
+            return unsignedLong(whole(number));
+        }
         return value == null ? null : unsignedLong(castWhole(value));
     }
 
@@ -199,9 +211,12 @@ public final class Casts {
     public static BigDecimal castDecimal(Object value, int precision, int scale) {
         if (value instanceof String text) {
             NumberText number = NumberText.fractional(text);
-            if (number.digits() != null && !number.isClean()) {
+            if ((number.digits() != null && !number.isClean()) || Math.abs(number.toDouble()) >= DECIMAL_LIMIT) {
                 throw truncated("DECIMAL", text);
             }
+        }
+        if (isApproximate(value) && Math.abs(toDouble(value)) >= DECIMAL_LIMIT) {
+            throw truncated("DECIMAL", Texts.text(value));
         }
         return decimal(value, precision, scale);
     }
@@ -232,7 +247,9 @@ public final class Casts {
 
     /** Halves of a DOUBLE round to the even neighbour, and those of a DECIMAL away from zero. */
     static BigDecimal whole(Number value) {
-        return isApproximate(value) ? new BigDecimal(Math.rint(value.doubleValue())) : toDecimal(value).setScale(0, RoundingMode.HALF_UP);
+        return isApproximate(value)
+                ? new BigDecimal(Math.rint(value.doubleValue()))
+                : toDecimal(value).setScale(0, RoundingMode.HALF_UP);
     }
 
     /** A function's count or position. Anything larger than an int has the same effect as the largest. */
@@ -251,17 +268,29 @@ public final class Casts {
 
     /** Not a RoutineException: the server would have gone on, so no handler may swallow it. */
     static UnsupportedOperationException beyondJava(Object value) {
-        return new UnsupportedOperationException("MySQL's value " + value + " does not fit the Java type that stands for it");
+        return new UnsupportedOperationException(
+                "MySQL's value " + value + " does not fit the Java type that stands for it");
+    }
+
+    /** YEAR and BIT cut a DOUBLE's fraction off, where other types round it. */
+    private static Object withoutBinaryFraction(Object value) {
+        return isApproximate(value) && toDouble(value) >= 0 ? Math.floor(toDouble(value)) : value;
     }
 
     private static BigDecimal castWhole(Object value) {
         Object plain = numberOrText(value);
         if (!(plain instanceof String text)) {
-            return whole((Number) plain);
+            BigDecimal whole = whole((Number) plain);
+            if (whole.toBigInteger().bitLength() >= Long.SIZE) {
+                throw truncated(plain instanceof BigDecimal ? "DECIMAL" : "INTEGER", Texts.text(plain));
+            }
+            return whole;
         }
         NumberText number = NumberText.whole(text);
         BigDecimal whole = number.toDecimal();
-        if (!number.isClean() || whole.compareTo(MAX_UNSIGNED) > 0 || whole.compareTo(BigDecimal.valueOf(Long.MIN_VALUE)) < 0) {
+        if (!number.isClean()
+                || whole.compareTo(MAX_UNSIGNED) > 0
+                || whole.compareTo(BigDecimal.valueOf(Long.MIN_VALUE)) < 0) {
             throw truncated("INTEGER", text);
         }
         return whole;

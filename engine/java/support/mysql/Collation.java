@@ -20,10 +20,13 @@ public enum Collation {
     /** utf8mb4_0900_bin: everything counts. */
     EXACT(false);
 
-    private static final String SIGNS = "\t\n\013\f\r _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶@*/\\&#%`^°©®+±÷×<=>¬|¦~¤¢$£¥€";
-    private static final String UNICODE_CI_SIGNS = "\t\n\013\f\r`^ _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶©®@*/\\&#%°+±÷×<=>¬|¦~¤¢$£¥€";
+    private static final String SIGNS =
+            "\t\n\013\f\r _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶@*/\\&#%`^°©®+±÷×<=>¬|¦~¤¢$£¥€";
+    private static final String UNICODE_CI_SIGNS =
+            "\t\n\013\f\r`^ _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶©®@*/\\&#%°+±÷×<=>¬|¦~¤¢$£¥€";
     private static final Map<Character, String> LIGATURES = Map.of('ß', "ss", 'œ', "oe", 'ς', "σ");
-    private static final Map<Character, String> PLAIN_IN_AI_CI = Map.of('æ', "ae", 'ø', "o", 'đ', "d", 'ð', "d", 'ł', "l", 'ħ', "h");
+    private static final Map<Character, String> PLAIN_IN_AI_CI =
+            Map.of('æ', "ae", 'ø', "o", 'đ', "d", 'ð', "d", 'ł', "l", 'ħ', "h");
 
     /** Letters and digits sort after every other sign. */
     private static final int LETTERS = 0x200000;
@@ -73,7 +76,8 @@ public enum Collation {
         return switch (this) {
             case BIN, EXACT -> characters.toArray();
             case GENERAL_CI -> characters.map(Collation::generalWeight).toArray();
-            case AI_CI, UNICODE_CI -> characters.flatMap(this::baseLetters).map(this::unicodeWeight).toArray();
+            case AI_CI, UNICODE_CI ->
+                characters.flatMap(this::baseLetters).map(this::unicodeWeight).toArray();
         };
     }
 
@@ -87,7 +91,10 @@ public enum Collation {
         }
         int upper = character == 'ß' ? 'S' : Character.toUpperCase(character);
         boolean losesAccent = upper < 0x2000 && upper != 'Й' && Character.isUpperCase(upper);
-        return losesAccent ? Normalizer.normalize(Character.toString(upper), Normalizer.Form.NFD).charAt(0) : upper;
+        return losesAccent
+                ? Normalizer.normalize(Character.toString(upper), Normalizer.Form.NFD)
+                        .charAt(0)
+                : upper;
     }
 
     private IntStream baseLetters(int character) {
@@ -116,13 +123,21 @@ public enum Collation {
         return isAccent || type == Character.FORMAT || (type == Character.CONTROL && SIGNS.indexOf(character) < 0);
     }
 
+    /** Leaves room after each letter for those that only the older collation tells apart from it. */
+    private static int letterWeight(int letter) {
+        return LETTERS + 3 * letter;
+    }
+
     private int unicodeWeight(int character) {
         if (Character.isDigit(character)) {
-            return LETTERS + '0' + Character.digit(character, 10);
+            return letterWeight('0' + Character.digit(character, 10));
+        }
+        if (character <= Character.MAX_VALUE && PLAIN_IN_AI_CI.containsKey((char) character)) {
+            return letterWeight(PLAIN_IN_AI_CI.get((char) character).charAt(0)) + (character == 'ð' ? 2 : 1);
         }
         if (Character.isLetter(character) || character == REPLACEMENT_CHARACTER) {
             boolean isKatakana = character >= 'ァ' && character <= 'ヶ';
-            return LETTERS + (isKatakana ? character - 'ァ' + 'ぁ' : character);
+            return letterWeight(isKatakana ? character - 'ァ' + 'ぁ' : character);
         }
         String signs = this == AI_CI ? SIGNS : UNICODE_CI_SIGNS;
         return signs.indexOf(character) >= 0 ? signs.indexOf(character) : signs.length() + character;

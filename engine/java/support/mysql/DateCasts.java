@@ -21,7 +21,9 @@ public final class DateCasts {
 
     /** An assignment to a DATE, which rounds to the second before it drops the time. */
     public static LocalDate toDate(Object value) {
-        return value == null ? null : round(DateText.moment(read(value, "date")), 0).toLocalDate();
+        return value == null
+                ? null
+                : round(DateText.moment(read(value, "date")), 0).toLocalDate();
     }
 
     public static LocalDateTime toDateTime(Object value) {
@@ -94,14 +96,19 @@ public final class DateCasts {
         if (text.length() >= 12 && DateText.read(text).value() instanceof LocalDateTime) {
             return sinceMidnight(read(text, "time"));
         }
-        if (text.matches("-[\\d:.]+|\\d\\d? +\\d[\\d:.]*")) {
+        if (text.matches("\\d\\d? +\\d[\\d:.]*")
+                || (text.matches("-[\\d:.]+")
+                        && !sinceMidnight(text.substring(1)).isZero())) {
             throw Casts.beyondJava(text);
         }
         Matcher clock = (text.contains(":") ? CLOCK : COMPACT_CLOCK).matcher(text);
         if (!clock.matches() || field(clock, 1) > 838 || field(clock, 2) > 59 || field(clock, 3) > 59) {
             throw incorrect("time", value);
         }
-        return Duration.ofHours(field(clock, 1)).plusMinutes(field(clock, 2)).plusSeconds(field(clock, 3)).plusNanos(DateText.nanos(clock.group(4)));
+        return Duration.ofHours(field(clock, 1))
+                .plusMinutes(field(clock, 2))
+                .plusSeconds(field(clock, 3))
+                .plusNanos(DateText.nanos(clock.group(4)));
     }
 
     private static int field(Matcher clock, int group) {

@@ -33,7 +33,8 @@ public final class DateScanner {
         DateScanner scanner = new DateScanner(text);
         LocalDateTime moment = scanner.scan(format);
         if (moment == null) {
-            throw new RoutineException("HY000", 1411, "Incorrect datetime value: '" + text + "' for function str_to_date");
+            throw new RoutineException(
+                    "HY000", 1411, "Incorrect datetime value: '" + text + "' for function str_to_date");
         }
         if (scanner.hasMore()) {
             throw Casts.truncated(format.matches(".*%[HkisST].*") ? "datetime" : "date", text);

@@ -23,7 +23,8 @@ record DateText(Temporal value, boolean clean) {
     private static final String FRACTION = "(?:\\.(\\d*))?";
     private static final Pattern DELIMITED = Pattern.compile("(\\d++)\\p{Punct}+(\\d++)\\p{Punct}+(\\d++)"
             + "(?:(?:T|[\\s\\p{Punct}]+)(\\d++)(?:\\p{Punct}+(\\d++)(?:\\p{Punct}+(\\d++)" + FRACTION + ")?)?)?");
-    private static final String COMPACT_REST = "(\\d\\d)(\\d\\d?)(?:T?(\\d\\d?)(?:(\\d\\d?)(?:(\\d\\d?)" + FRACTION + ")?)?)?";
+    private static final String COMPACT_REST =
+            "(\\d\\d)(\\d\\d?)(?:T?(\\d\\d?)(?:(\\d\\d?)(?:(\\d\\d?)" + FRACTION + ")?)?)?";
     private static final Pattern COMPACT = Pattern.compile("(\\d{4})" + COMPACT_REST);
     private static final Pattern COMPACT_SHORT_YEAR = Pattern.compile("(\\d\\d)" + COMPACT_REST);
     private static final Pattern ONLY_DIGITS = Pattern.compile("([\\dT]+)(?:\\.\\d*)?");
@@ -41,7 +42,9 @@ record DateText(Temporal value, boolean clean) {
         }
         try {
             int year = field(matcher, 1);
-            LocalDate date = LocalDate.of(matcher.group(1).length() == 2 ? withCentury(year) : year, field(matcher, 2), field(matcher, 3));
+            boolean lacksCentury = matcher.group(1).length() == 2 || text.startsWith(".", 1);
+            LocalDate date =
+                    LocalDate.of(lacksCentury ? withCentury(year) : year, field(matcher, 2), field(matcher, 3));
             boolean clean = rest.matches(matcher.group(6) == null ? "[\\s\\p{Punct}]*" : "\\s*");
             if (year > Dates.LAST_YEAR) {
                 return NONE;

@@ -162,7 +162,8 @@ public final class Dates {
 
     /** WEEK, by the server's modes 0 to 7. */
     public static Integer week(Temporal date, int mode) {
-        return field(date, (mode & 2) == 0 ? weeks(mode).weekOfYear() : weeks(mode).weekOfWeekBasedYear());
+        return field(
+                date, (mode & 2) == 0 ? weeks(mode).weekOfYear() : weeks(mode).weekOfWeekBasedYear());
     }
 
     public static Integer yearWeek(Temporal date, int mode) {
@@ -188,7 +189,8 @@ public final class Dates {
         if (number < 0 || number > LAST_YEAR || day < 1) {
             return null;
         }
-        LocalDate date = LocalDate.of(number < 100 ? DateText.withCentury(number) : number, 1, 1).plusDays(day - 1);
+        LocalDate date = LocalDate.of(number < 100 ? DateText.withCentury(number) : number, 1, 1)
+                .plusDays(day - 1);
         return date.getYear() > LAST_YEAR ? null : date;
     }
 
@@ -201,7 +203,9 @@ public final class Dates {
     }
 
     public static Long periodDiff(Number later, Number earlier) {
-        return later == null || earlier == null ? null : monthsOf(later, "period_diff") - monthsOf(earlier, "period_diff");
+        return later == null || earlier == null
+                ? null
+                : monthsOf(later, "period_diff") - monthsOf(earlier, "period_diff");
     }
 
     static String plusAsText(Temporal date, Number amount, ChronoUnit unit) {

@@ -38,7 +38,8 @@ public final class Formats {
         }
         double size = Math.abs(value.doubleValue());
         BigDecimal digits = NumberText.shortest(size);
-        BigDecimal rounded = (digits.scale() > places ? new BigDecimal(size) : digits).setScale(places, RoundingMode.HALF_EVEN);
+        BigDecimal rounded =
+                (digits.scale() > places ? new BigDecimal(size) : digits).setScale(places, RoundingMode.HALF_EVEN);
         return (Math.copySign(1, value.doubleValue()) < 0 ? "-" : "") + rounded.toPlainString();
     }
 
@@ -47,7 +48,8 @@ public final class Formats {
         if (value == null) {
             return null;
         }
-        return Texts.text(value).split("\\.")[0] + "." + padded(Dates.microsecond(value), 6).substring(0, digits);
+        return Texts.text(value).split("\\.")[0] + "."
+                + padded(Dates.microsecond(value), 6).substring(0, digits);
     }
 
     /** DATE_FORMAT, with the server's % codes. An empty format gives NULL. */
@@ -109,12 +111,13 @@ public final class Formats {
     }
 
     private static String ordinal(int day) {
-        return day + switch (day) {
-            case 1, 21, 31 -> "st";
-            case 2, 22 -> "nd";
-            case 3, 23 -> "rd";
-            default -> "th";
-        };
+        return day
+                + switch (day) {
+                    case 1, 21, 31 -> "st";
+                    case 2, 22 -> "nd";
+                    case 3, 23 -> "rd";
+                    default -> "th";
+                };
     }
 
     private static String padded(int value, int digits) {

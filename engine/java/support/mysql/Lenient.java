@@ -24,7 +24,8 @@ public final class Lenient {
     /** The number that a text starts with, or 0. */
     public static Double leadingNumber(Object value) {
         if (Casts.numberOrText(value) instanceof String text) {
-            return Math.max(-Double.MAX_VALUE, Math.min(NumberText.fractional(text).toDouble(), Double.MAX_VALUE));
+            return Math.max(
+                    -Double.MAX_VALUE, Math.min(NumberText.fractional(text).toDouble(), Double.MAX_VALUE));
         }
         return Casts.toDouble(value);
     }
@@ -56,7 +57,9 @@ public final class Lenient {
     }
 
     public static String plusOrNull(String date, Number amount, ChronoUnit unit) {
-        return date == null ? null : orNull(() -> Dates.plusAsText(DateCasts.find(date).value(), amount, unit));
+        return date == null
+                ? null
+                : orNull(() -> Dates.plusAsText(DateCasts.find(date).value(), amount, unit));
     }
 
     public static String minusOrNull(String date, Number amount, ChronoUnit unit) {
@@ -78,7 +81,10 @@ public final class Lenient {
         }
         Object plain = Casts.numberOrText(value);
         Number number = plain instanceof String text ? NumberText.rounded(text).toDecimal() : (Number) plain;
-        return Casts.whole(number).max(BigDecimal.valueOf(min)).min(BigDecimal.valueOf(max)).longValue();
+        return Casts.whole(number)
+                .max(BigDecimal.valueOf(min))
+                .min(BigDecimal.valueOf(max))
+                .longValue();
     }
 
     /** The nearest value that a DECIMAL(precision, scale) holds. */
@@ -87,7 +93,8 @@ public final class Lenient {
             return null;
         }
         Object plain = Casts.numberOrText(value);
-        BigDecimal number = plain instanceof String text ? NumberText.fractional(text).toDecimal() : Casts.toDecimal(plain);
+        BigDecimal number =
+                plain instanceof String text ? NumberText.fractional(text).toDecimal() : Casts.toDecimal(plain);
         BigDecimal max = BigDecimal.TEN.pow(precision).subtract(BigDecimal.ONE).movePointLeft(scale);
         return number.setScale(scale, RoundingMode.HALF_UP).max(max.negate()).min(max);
     }

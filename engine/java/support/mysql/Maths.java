@@ -90,7 +90,9 @@ public final class Maths {
     }
 
     public static Double pow(Number base, Number exponent) {
-        return base == null || exponent == null ? null : Numbers.finite(Math.pow(base.doubleValue(), exponent.doubleValue()));
+        return base == null || exponent == null
+                ? null
+                : Numbers.finite(Math.pow(base.doubleValue(), exponent.doubleValue()));
     }
 
     /** NULL for a negative number. */

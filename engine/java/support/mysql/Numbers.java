@@ -107,13 +107,10 @@ public final class Numbers {
         }
         BigDecimal dividend = Casts.toDecimal(a);
         BigDecimal divisor = nonZero(Casts.toDecimal(b));
-        if (dividend.signum() == 0) {
-            return BigDecimal.ZERO;
-        }
         int places = Math.max(
                 wholeGroups(dividend.scale()) + wholeGroups(divisor.scale()),
                 wholeGroups(dividend.scale() + divisor.scale() + DIV_PRECISION_INCREMENT));
-        return dividend.divide(divisor, places, RoundingMode.DOWN);
+        return bareZero(dividend.divide(divisor, places, RoundingMode.DOWN));
     }
 
     public static Double divide(Double a, Double b) {
@@ -126,6 +123,9 @@ public final class Numbers {
             return null;
         }
         BigDecimal quotient = Casts.toDecimal(a).divide(nonZero(Casts.toDecimal(b)), 0, RoundingMode.DOWN);
+        if ((a instanceof BigDecimal || b instanceof BigDecimal) && quotient.toBigInteger().bitLength() >= Long.SIZE) {
+            throw Casts.truncated("DECIMAL", quotient.toPlainString());
+        }
         return bigint(quotient);
     }
 
@@ -149,7 +149,7 @@ public final class Numbers {
         return value;
     }
 
-    /** A difference, product or remainder on its way into a text, where the server writes zero without places. */
+    /** The server keeps a computed zero without places, which shows when it is assigned to a text. */
     public static BigDecimal bareZero(BigDecimal value) {
         return value != null && value.signum() == 0 ? BigDecimal.ZERO : value;
     }

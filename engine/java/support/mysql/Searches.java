@@ -28,7 +28,10 @@ public final class Searches {
         if (text == null || pattern == null) {
             return null;
         }
-        int[][] characters = text.codePoints().mapToObj(Character::toString).map(collation::weights).toArray(int[][]::new);
+        int[][] characters = text.codePoints()
+                .mapToObj(Character::toString)
+                .map(collation::weights)
+                .toArray(int[][]::new);
         String[] signs = pattern.codePoints().mapToObj(Character::toString).toArray(String[]::new);
         // For each length, whether the pattern so far matches that much of the text.
         boolean[] matched = new boolean[characters.length + 1];
@@ -101,7 +104,10 @@ public final class Searches {
             while (bytes < size && end < characters.length) {
                 bytes += Texts.byteLength(Character.toString(characters[end++]));
             }
-            if (bytes == size && Arrays.equals(collation.weights(new String(characters, start, end - start)), weights)) {
+            // The Unicode collations overlook a character that the stretch cuts in two.
+            boolean dropsLast = bytes > size && (collation == Collation.AI_CI || collation == Collation.UNICODE_CI);
+            String stretch = new String(characters, start, end - start - (dropsLast ? 1 : 0));
+            if ((bytes == size || dropsLast) && Arrays.equals(collation.weights(stretch), weights)) {
                 return start + 1;
             }
         }
@@ -125,7 +131,10 @@ public final class Searches {
         if (wanted == null || list == null) {
             return null;
         }
-        String[] items = list.isEmpty() ? new String[0] : list.split(",", -1);
+        if (list.isEmpty() || Texts.byteLength(list) < Texts.byteLength(wanted)) {
+            return 0;
+        }
+        String[] items = list.split(",", -1);
         for (int index = 0; index < items.length; index++) {
             if (Arrays.equals(collation.weights(items[index]), collation.weights(wanted))) {
                 return index + 1;

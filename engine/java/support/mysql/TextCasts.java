@@ -13,7 +13,7 @@ public final class TextCasts {
 
     /** VARCHAR(length). Only white space may be cut off. */
     public static String varchar(Object value, int length) {
-        String text = value instanceof Double number ? withFewerDigits(number, length) : Texts.text(value);
+        String text = Texts.text(shortened(value, length));
         if (text == null) {
             return null;
         }
@@ -82,16 +82,18 @@ public final class TextCasts {
         if (value == null) {
             return null;
         }
-        String text = Texts.rtrim(Texts.text(value));
+        String text = Texts.text(value instanceof Number number ? number.longValue() : value);
         long members = 0;
         for (String item : text.isEmpty() ? new String[0] : text.split(",", -1)) {
             int position = Searches.field(Texts.rtrim(item), labels);
-            if (position == 0 && !(text.matches("\\d{1,18}") && Long.parseLong(text) >> labels.length == 0)) {
+            if (position == 0 && !(text.matches("\\+?\\d{1,18}") && Long.parseLong(text) >> labels.length == 0)) {
                 throw Casts.dataTruncated();
             }
             members |= position == 0 ? Long.parseLong(text) : 1L << (position - 1);
         }
-        return BitSet.valueOf(new long[] {members}).stream().mapToObj(index -> labels[index]).collect(Collectors.joining(","));
+        return BitSet.valueOf(new long[] {members}).stream()
+                .mapToObj(index -> labels[index])
+                .collect(Collectors.joining(","));
     }
 
     /** An ENUM as a number: its label's position, from 1. */
@@ -100,15 +102,25 @@ public final class TextCasts {
     }
 
     public static byte[] toBytes(Object value) {
-        return value == null || value instanceof byte[] ? (byte[]) value : Texts.text(value).getBytes(StandardCharsets.UTF_8);
+        return value == null || value instanceof byte[]
+                ? (byte[]) value
+                : Texts.text(value).getBytes(StandardCharsets.UTF_8);
     }
 
     public static byte[] varbinary(Object value, int length) {
-        byte[] bytes = toBytes(value);
+        byte[] bytes = toBytes(shortened(value, length));
         if (bytes != null && bytes.length > length) {
             throw tooLong();
         }
         return bytes;
+    }
+
+    /** As {@link #copyVarchar}. */
+    public static byte[] copyVarbinary(byte[] value, int length) {
+        if (value != null && value.length > length) {
+            throw Casts.dataTruncated();
+        }
+        return value;
     }
 
     /** BINARY(length), which is filled up with zero bytes. */
@@ -116,13 +128,9 @@ public final class TextCasts {
         return value == null ? null : Arrays.copyOf(varbinary(value, length), length);
     }
 
-    /** A DOUBLE loses digits of its fraction rather than fail. */
-    private static String withFewerDigits(double value, int length) {
-        String text = NumberText.write(value);
-        for (int digits = length; text.length() > length && digits > 0; digits--) {
-            text = NumberText.write(NumberText.significant(value, digits).doubleValue());
-        }
-        return text;
+    /** A FLOAT or DOUBLE loses digits of its fraction rather than fail. */
+    private static Object shortened(Object value, int length) {
+        return Casts.isApproximate(value) ? NumberText.write(Casts.toDouble(value), length) : value;
     }
 
     private static String withinBytes(String text, int limit) {

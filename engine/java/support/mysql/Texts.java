@@ -177,7 +177,7 @@ public final class Texts {
             return null;
         }
         long start = Casts.count(from) - 1L;
-        if (start < 0 || start >= charLength(text)) {
+        if (start < 0 || start > charLength(text) || start >= byteLength(text)) {
             return text;
         }
         long end = Casts.count(length) < 0 ? Integer.MAX_VALUE : start + Casts.count(length);
@@ -216,7 +216,11 @@ public final class Texts {
         if (text == null) {
             return "NULL";
         }
-        return "'" + text.replace("\\", "\\\\").replace("'", "\\'").replace("\0", "\\0").replace("\032", "\\Z") + "'";
+        return "'"
+                + text.replace("\\", "\\\\")
+                        .replace("'", "\\'")
+                        .replace("\0", "\\0")
+                        .replace("\032", "\\Z") + "'";
     }
 
     private static String pad(String text, Number length, String padding, boolean onLeft) {
@@ -237,7 +241,10 @@ public final class Texts {
 
     private static void checkSize(long bytes, String function) {
         if (bytes > MAX_BYTES) {
-            throw new RoutineException("HY000", 1301, "Result of " + function + "() was larger than max_allowed_packet (" + MAX_BYTES + ") - truncated");
+            throw new RoutineException(
+                    "HY000",
+                    1301,
+                    "Result of " + function + "() was larger than max_allowed_packet (" + MAX_BYTES + ") - truncated");
         }
     }
 
@@ -257,7 +264,10 @@ public final class Texts {
 
     private static String decode(byte[] bytes) {
         try {
-            return StandardCharsets.UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return StandardCharsets.UTF_8
+                    .newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString();
         } catch (CharacterCodingException notText) {
             throw new RoutineException("HY000", 1366, "Incorrect string value");
         }

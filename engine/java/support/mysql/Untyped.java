@@ -21,7 +21,11 @@ public final class Untyped {
     }
 
     private static Object apply(
-            Object a, Object b, BinaryOperator<Long> integers, BinaryOperator<BigDecimal> decimals, BinaryOperator<Double> doubles) {
+            Object a,
+            Object b,
+            BinaryOperator<Long> integers,
+            BinaryOperator<BigDecimal> decimals,
+            BinaryOperator<Double> doubles) {
         Number x = Casts.asNumber(a);
         Number y = Casts.asNumber(b);
         if (Casts.isApproximate(x) || Casts.isApproximate(y)) {
