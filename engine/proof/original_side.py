@@ -11,6 +11,7 @@ from engine.proof.results import Outcome
 from engine.proof.sandbox import Sandbox
 
 _DYNAMIC_SQL = re.compile(r"\bEXECUTE\b(?!\s+(?:FUNCTION|PROCEDURE)\b)", re.I)
+_TEMPORARY_TABLE = re.compile(r"\bTEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?[`\"]?([\w$]+)", re.I)
 _LACK = re.compile(
     r'(?:relation "[^"]+"|column "[^"]+"(?: of relation "[^"]+")?|column \w+\.\w+'
     r"|function [\w.]+\([^()]*\)) does not exist"
@@ -49,6 +50,10 @@ class OriginalSide:
             original.own_wording = self._is_own(error)
             if error.fault == "forbidden" and not original.own_wording:
                 raise NotRun(f"The original needs a right that the sandbox does not give: {error}")
+            if error.fault == "missing" and self._is_temporary(error):
+                raise NotRun(f"The original needs a temporary table that an earlier call must create: {error}")
+            if error.sqlstate == "42725" and f"{call.unit.name}(" in error.message:
+                raise NotRun(f"With these arguments the server cannot choose among the overloads: {error}")
             if (
                 error.fault in ("missing", "invalid")
                 and not original.own_wording
@@ -66,11 +71,14 @@ class OriginalSide:
             or bool(error.number and re.search(rf"MYSQL_ERRNO\s*=\s*{error.number}\b", self._code, re.I))
         )
 
+    def _is_temporary(self, error: ServerError) -> bool:
+        temporary = {name.lower() for name in _TEMPORARY_TABLE.findall(self._code)}
+        return error.sqlstate in ("42S02", "42P01") and bool(_names_in(error.message) & temporary)
+
     def _is_asked(self, call: Call, message: str) -> bool:
         """Whether the case itself gave dynamic SQL the name that the server refuses."""
-        names = {name.rpartition(".")[2] for name in re.findall(r"[\"']([^\"']+)[\"']", message.lower())}
         given = {value.lower() for value in call.args.values() if isinstance(value, str)}
-        return bool(names & given and _DYNAMIC_SQL.search(self._code))
+        return bool(_names_in(message) & given and _DYNAMIC_SQL.search(self._code))
 
     def _caught_lack(self, call: Call, outcome: Outcome) -> str | None:
         """A catch-all handler may pass on the server's words in a value, a log row or an error of its own."""
@@ -80,6 +88,10 @@ class OriginalSide:
             if lack and not self._is_asked(call, lack[0]) and not any(lack[0] in file.text for file in files):
                 return f"The original cannot run: it only handles the error {lack[0]}"
         return None
+
+
+def _names_in(message: str) -> set[str]:
+    return {name.rpartition(".")[2] for name in re.findall(r"[\"']([^\"']+)[\"']", message.lower())}
 
 
 def _texts(value: Any) -> Iterator[str]:

@@ -242,3 +242,21 @@ def test_a_missing_table_is_seen_through_a_handler_but_not_blamed_on_dynamic_sql
     assert 'relation "lost" does not exist' in proof.units["hidden"].source_broken
     assert proof.units["empty"].source_broken is None
     assert proof.units["empty"].cases[0].source["error"]["sqlstate"] == "42P01"
+
+
+def test_a_sound_routine_is_not_called_broken_for_the_way_it_was_called(postgres_server):
+    module = module_of(
+        Dialect.POSTGRES,
+        """CREATE FUNCTION size(VARIADIC items int[]) RETURNS int LANGUAGE sql RETURN cardinality(items);
+        CREATE FUNCTION size(list int[], extra int DEFAULT 0) RETURNS int LANGUAGE sql RETURN -1;
+        CREATE PROCEDURE stage() LANGUAGE plpgsql AS 'BEGIN CREATE TEMP TABLE staged (n int); END';
+        CREATE PROCEDURE post() LANGUAGE plpgsql AS 'BEGIN DELETE FROM staged; END';""",
+    )
+    calls = [("size", {"items": [4, 5]}), ("size", {"items": []}), ("post", {})]
+    cases = [Case(name=str(number), routine=name, args=args) for number, (name, args) in enumerate(calls)]
+    proof = replay(module, manifest_of(module), {}, cases, None, server=postgres_server)
+    two, none, unstaged = (case for unit in proof.units.values() for case in unit.cases)
+    assert [unit.source_broken for unit in proof.units.values()] == [None, None]
+    assert two.source == {"returns": "2"}
+    assert "cannot choose among the overloads" in none.differences[0]
+    assert "needs a temporary table" in unstaged.differences[0]

@@ -61,10 +61,15 @@ class Signature:
         inputs = inputs_of(call.routine)
         written = []
         for argument in passed:
+            given = call.args.get(argument.key or "")
+            if argument.mode == "v" and argument.type.element and given and isinstance(given, list):
+                # As one array, the call would also fit an overload that takes the array.
+                written += [typed_literal(element, argument.type.element) for element in given]
+                continue
             if argument.key and argument.key not in call.args and (default := inputs[argument.key].default):
                 value = cast(f"({default.text}\n)", argument.type)
             else:
-                value = typed_literal(call.args.get(argument.key or ""), argument.type)
+                value = typed_literal(given, argument.type)
             written.append("VARIADIC " * (argument.mode == "v") + value)
         return f"{self.name}({', '.join(written)})"
 
