@@ -82,7 +82,7 @@ SPELLINGS = {
     "interval": """1 day|1day|3 DAYS|-2 months|+ 3 days|1.5 years|1.5 mons|1.5 weeks|0.3 days|1.5 hours|90 min|
         1.0000005 s|5|1 2:03|1 day 02:03:04.5|-02:03|1:02.5|1:61|1-6|1-13|@ 1 year 2 mons ago|1 day 1 day|days|
         1 fortnight|1 week 2 days|2 hours 30|1 2 hours|P1Y2M3DT4H5M6.5S|P2W|PT90M|P|3000000000 days|200000000 years|
-        1 century|250 ms|1 year, 2 days|3天|.5 day|1 quarter|7 weeks|2 yrs|45 secs""",
+        1 century|250 ms|1 year, 2 days|3天|.5 day|1 quarter|7 weeks|2 yrs|45 secs|1 month - 1 day""",
     "int4[]": '{}|{1,2}|{ 1 , NULL }|{"1"}|{1,}|{a}|1,2|{1',
     "text[]": r'{}|{a,b}|{"a,b",NULL,"NULL",""}|{a b , c}|{a\,b}|{"a\"b"}|{a"b}|{,}|{中,null}',
     "enum mood": "ok|OK|开心",
@@ -117,7 +117,7 @@ _DATE_FORMATS = [
         "HH12:MI AM hh pm US",
         "FMHH24 FMMS",
     ),
-    *('YYYY-MM-DD"T"HH24', "YYYY-MM-DDTHH24", "MONTH month FMYY FMYYYY FMDDD"),
+    *('YYYY-MM-DD"T"HH24', "YYYY-MM-DD T HH24", "MONTH month FMYY FMYYYY FMDDD", "ddDAY MMDdd"),
 ]
 _NUMBER_FORMATS = """999|000|0000|FM000000|FM999|9|990.99|999.99|FM999.99|FM990.00|FM9.90|FM999.09|999,999,990.00|
     FM999G999G990D00|FM9,999|0,000|9,099.0|S999.9|FMS990.9|S000|999MI|FM999.9MI|$9,999.99|FM$999,990.00|990.0%|

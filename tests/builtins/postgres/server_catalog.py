@@ -16,7 +16,8 @@ WITH type AS (
     FROM pg_cast JOIN type s ON s.oid = castsource JOIN type t ON t.oid = casttarget
     UNION
     SELECT 3, concat_ws(' ', 'call', oprname, z.name, l.name, r.name)
-    FROM pg_operator LEFT JOIN type l ON l.oid = oprleft JOIN type r ON r.oid = oprright JOIN type z ON z.oid = oprresult
+    FROM pg_operator
+    LEFT JOIN type l ON l.oid = oprleft JOIN type r ON r.oid = oprright JOIN type z ON z.oid = oprresult
     UNION
     SELECT 4, concat_ws(' ', 'call', proname, z.name, (
         SELECT string_agg(

@@ -28,12 +28,14 @@ STAND_INS = {
     forms.ANY_DOUBLE: [DOUBLE, INT, NUMERIC],
     forms.ANY_MOMENT: [TIMESTAMPTZ, DATE],
     forms.WHOLE_NUMERIC: [INT],
-    forms.WHOLE_DOUBLE: [INT],
+    forms.WHOLE_DOUBLE: [INT, 2, 10],
     forms.ANY: [TEXT, *SCALARS, array_of(TEXT)],
     forms.ANY_SCALAR: [type_ for type_ in SCALARS if type_ != BYTEA],
     SqlType(forms.ANY.kind, "anyelement"): SCALARS,
     BPCHAR: [CHAR_3],
 }
+# Each of their sample patterns must have a Java form. The samples of others suit only some of their forms.
+ALWAYS_IN_JAVA = ("to_char", "to_date", "to_timestamp", "timezone", "encode", "decode", "~", "~*")
 ELEMENTS = [INT, TEXT, NUMERIC, TIMESTAMP, BIGINT]
 
 
@@ -71,6 +73,10 @@ def cases_of(semantics, form):
             choice = [choice[0], "1"]
         args, texts, types, columns = [], [], [], []
         for at, item in enumerate(choice):
+            if isinstance(item, int):
+                args.append(Literal(INT, item))
+                texts.append(str(item))
+                continue
             if isinstance(item, str):
                 args.append(Keyword(TEXT, item.upper()) if form.name == "extract" else Literal(UNTYPED, item))
                 texts.append(item if form.name == "extract" else quoted(item))
@@ -82,7 +88,9 @@ def cases_of(semantics, form):
             columns.append(
                 samples.date_texts() if is_read else samples.ARGUMENTS.get((form.name, at), samples.values(item))
             )
-        if (expr := semantics.call(form.name, args)) is not None:
+        expr = semantics.call(form.name, args)
+        assert expr is not None or form.name not in ALWAYS_IN_JAVA, texts
+        if expr is not None:
             assert semantics.result_type(form.name, args) == expr.type, form
             yield Case(written(form.name, texts), expr, types, samples.rows(columns, 400 if NUMERIC in types else 150))
 

@@ -45,6 +45,7 @@ CALLS = [
     ("format('%*s|', a0, a1)", "format", ["%*s|", SMALL, TEXT]),
     ("a0 LIKE 'a%'", "like", [VARCHAR, "a%"]),
     ("a0 LIKE '%a_b%c%'", "like", [TEXT, "%a_b%c%"]),
+    ("a0 LIKE '%_\\'", "like", [TEXT, "%_\\"]),
     ("a0 ILIKE a1", "ilike", [TEXT, TEXT]),
     ("a0 LIKE 'a!%' ESCAPE '!'", "like", [TEXT, "a!%", "!"]),
     ("a0 SIMILAR TO '(a|中)%[c 符]'", "similar", [TEXT, "(a|中)%[c 符]"]),
@@ -113,6 +114,9 @@ def test_special_syntax_agrees_with_the_server(semantics, connection):
     for part in ("years", "months", "weeks", "days", "hours", "mins", "secs"):
         expr = semantics.call("make_interval", [named(part, 0)])
         cases.append(Case(f"make_interval({part} => a0)", expr, [INT], samples.rows(numbers)))
+    for base in ("2", "10"):
+        expr = semantics.call("power", [semantics.number(base), *inputs(INT)])
+        cases.append(Case(f"power({base}, a0)", expr, [INT], [(exponent,) for exponent in range(-1080, 1030)]))
     expr = semantics.call("make_interval", [named("secs", 0, NUMERIC), named("days", 1)])
     rows = samples.rows([samples.values(NUMERIC), *numbers])
     cases.append(Case("make_interval(secs => a0, days => a1)", expr, [NUMERIC, INT], rows))
@@ -143,6 +147,7 @@ def test_the_java_has_no_needless_calls(semantics):
         ("to_char", [DATE, "TMMonth"]),
         ("to_char", [DATE, "DDth"]),
         ("to_char", [TIMESTAMPTZ, "HH24 TZ"]),
+        ("to_char", [TIMESTAMP, "YYYY-MM-DDTHH24"]),
         ("to_char", [DATE, "YYY"]),
         ("to_char", [DATE, "Y,YYY"]),
         ("to_char", [TIMESTAMP, "SSSS"]),
@@ -150,6 +155,7 @@ def test_the_java_has_no_needless_calls(semantics):
         ("to_char", [DOUBLE, "999.9"]),
         ("power", [NUMERIC, NUMERIC]),
         ("power", [DOUBLE, INT]),
+        ("power", [INT, INT]),
         ("ln", [NUMERIC]),
         ("greatest", [TEXT, TEXT]),
         ("+", [UNKNOWN, INT]),

@@ -43,6 +43,8 @@ def number(text: str) -> Literal:
                 return Literal(type_, int(value))
         return Literal(NUMERIC, value)
     value = Decimal(text)
+    if _is_too_long(value):
+        return Literal(NUMERIC, value)
     return Literal(NUMERIC, _rounded(value, max(0, -int(value.as_tuple().exponent))))
 
 
@@ -66,6 +68,8 @@ def fold(literal: Literal, target: SqlType) -> Expr | None:
         except ValueError:
             return None
     if isinstance(value, int | Decimal) and literal.type.kind in (Kind.INTEGER, Kind.DECIMAL):
+        if _is_too_long(Decimal(value)):
+            return None
         if target.kind is Kind.TEXT:
             return _from_text(f"{Decimal(value):f}", target)
         return _from_number(Decimal(value), target)
@@ -154,6 +158,11 @@ def _is_stored_as_written(text: str, target: SqlType) -> bool:
     json.loads(text)
     # Python takes these, and the server does not.
     return not re.search(r"NaN|Infinity|\\u", text)
+
+
+def _is_too_long(value: Decimal) -> bool:
+    """Whether it is past the server's own limits, and so not worth writing out in full."""
+    return not -16383 <= value.adjusted() < 131072
 
 
 def _rounded(value: Decimal, scale: int) -> Decimal:

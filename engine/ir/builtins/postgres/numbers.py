@@ -48,6 +48,14 @@ def _negate_numeric(args: Sequence[Expr]) -> Expr:
     return Apply(NUMERIC, "Numbers", "negate", (value,), plain="{0}.negate()")
 
 
+def _float_power(args: Sequence[Expr]) -> Expr | None:
+    """For other bases, the last bit of the result depends on the server's C library."""
+    base, exponent = args
+    if not isinstance(base, Literal) or base.value not in (2, 10) or exponent.type.is_long:
+        return None
+    return Apply(DOUBLE, "Floats", "powerOfTwo" if base.value == 2 else "powerOfTen", (exponent,), may_fail=True)
+
+
 def _same(args: Sequence[Expr]) -> Expr:
     return args[0]
 
@@ -101,7 +109,7 @@ declare("floor", [DOUBLE], DOUBLE, "Floats.floor", plain="Math.floor({0})")
 declare("ceil ceiling", [DOUBLE], DOUBLE, "Floats.ceil", plain="Math.ceil({0})")
 declare("sign", [DOUBLE], DOUBLE, "Floats.sign")
 declare("sqrt |/", [DOUBLE], DOUBLE, "Floats.sqrt", may_fail=True)
-declare("^ power pow", [WHOLE_DOUBLE, WHOLE_DOUBLE], DOUBLE, "Floats.floatPower", may_fail=True)
+declare("^ power pow", [WHOLE_DOUBLE, WHOLE_DOUBLE], DOUBLE, _float_power)
 declare("pi", [], DOUBLE, "Floats.pi", nulls=Nulls.NEVER)
 declare("random", [], DOUBLE, "java.lang.Math.random", nulls=Nulls.NEVER, volatile=True)
 

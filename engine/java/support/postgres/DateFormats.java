@@ -16,9 +16,10 @@ import java.util.regex.Pattern;
 /** Dates to and from text, by the server's formats, such as {@code YYYY-MM-DD HH24:MI}. NULL in gives NULL out. */
 public final class DateFormats {
 
+    private static final String FIELDS =
+            "HH24|HH12|HH|MI|SS|MS|US|AM|PM|YYYY|IYYY|YY|MONTH|MON|MM|DAY|DY|DDD|DD|ID|D|IW|WW|Q";
     private static final Pattern PRINTED = Pattern.compile(
-            "\"([^\"]*)\"|(FM)?(HH24|HH12|HH|MI|SS|MS|US|AM|PM|YYYY|IYYY|YY|MONTH|MON|MM|DAY|DY|DDD|DD|ID|D|IW|WW|Q)",
-            Pattern.CASE_INSENSITIVE);
+            "\"([^\"]*)\"|(FM|fm)?(Month|Mon|Day|Dy|" + FIELDS + "|" + FIELDS.toLowerCase(Locale.ROOT) + ")");
     private static final Pattern READ = Pattern.compile("(YYYY|MM|DD|HH24|MI|SS)|.", Pattern.CASE_INSENSITIVE);
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+");
     private static final int LONGEST_NAME = 9;

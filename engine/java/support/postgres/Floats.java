@@ -1,13 +1,7 @@
 package procport.support;
 
-import java.math.BigDecimal;
-import java.math.MathContext;
-
 /** Arithmetic on real and double precision. Unlike in Java, overflow, underflow and division by zero are errors. */
 public final class Floats {
-
-    /** Beyond this, any base but 0, 1 and -1 is out of range. */
-    private static final int LARGEST_EXPONENT = 1100;
 
     private Floats() {}
 
@@ -97,21 +91,17 @@ public final class Floats {
         return Math.PI;
     }
 
-    /** One integer to the power of another, which the server gives as a double. */
-    public static Double floatPower(Number base, Number exponent) {
-        if (base == null || exponent == null) {
+    public static Double powerOfTwo(Integer exponent) {
+        return exponent == null ? null : checked(Math.scalb(1.0, exponent), false, false);
+    }
+
+    public static Double powerOfTen(Integer exponent) {
+        if (exponent == null) {
             return null;
         }
-        double x = base.doubleValue();
-        double y = exponent.doubleValue();
-        if (x == 0 && y < 0) {
-            throw Maths.zeroToNegativePower();
-        }
-        // Math.pow may be one step off the nearest double.
-        double result = Math.abs(y) > LARGEST_EXPONENT
-                ? Math.pow(x, y)
-                : new BigDecimal(x).pow((int) y, MathContext.DECIMAL128).doubleValue();
-        return checked(result, false, x == 0);
+        double nearest = Double.parseDouble("1e" + exponent);
+        // For these two, the C library that the server uses gives the next double up.
+        return checked(exponent == 23 || exponent == 210 ? Math.nextUp(nearest) : nearest, false, false);
     }
 
     static Float narrow(Double value) {

@@ -77,7 +77,7 @@ public final class Maths {
         }
         long times = exponent.longValue();
         if (base.signum() == 0 && times < 0) {
-            throw zeroToNegativePower();
+            throw new RoutineException("2201F", "zero raised to a negative power is undefined");
         }
         if (Math.abs(exponent.doubleValue()) > 999_999_999) {
             throw Errors.unsupported("The exponent " + times);
@@ -96,10 +96,6 @@ public final class Maths {
 
     static RoutineException negativeRoot() {
         return new RoutineException("2201F", "cannot take square root of a negative number");
-    }
-
-    static RoutineException zeroToNegativePower() {
-        return new RoutineException("2201F", "zero raised to a negative power is undefined");
     }
 
     private static int shownScale(int wholeDigits, BigDecimal operand) {

@@ -152,7 +152,7 @@ public final class Patterns {
                 retryAt = at;
                 retryNext = next;
             } else if (wanted == '\\' && next == pattern.length) {
-                throw new RoutineException("22025", "LIKE pattern must not end with escape character");
+                throw endsInEscape();
             } else if (wanted == '_' || text[at] == (wanted == '\\' ? pattern[next++] : wanted)) {
                 at++;
             } else if (retryAt < 0) {
@@ -162,6 +162,20 @@ public final class Patterns {
                 next = retryNext;
             }
         }
-        return IntStream.range(next, pattern.length).allMatch(index -> pattern[index] == '%');
+        // The server looks past the wildcards that follow a % even where the text has run out.
+        if (retryNext >= 0
+                && rest(pattern, retryNext).matches("[%_]*\\\\")
+                && !rest(pattern, next).contains("_")) {
+            throw endsInEscape();
+        }
+        return rest(pattern, next).matches("%*");
+    }
+
+    private static String rest(int[] pattern, int from) {
+        return new String(pattern, from, pattern.length - from);
+    }
+
+    private static RoutineException endsInEscape() {
+        return new RoutineException("22025", "LIKE pattern must not end with escape character");
     }
 }
