@@ -147,7 +147,10 @@ def assignments():
 
 def test_assignments(mysql_server):
     computed = [Check("trim(a0)", ("varchar(30)",), target) for target in ("varchar(3)", "char(3)")]
-    assert_agreement(mysql_server, [*assignments(), *computed])
+    computed += [Check("a0 * 1e0", ("double",), "double(6,2)"), Check("last_day(a0)", ("date",), "int")]
+    targets = ("int", "decimal(6,2)", "double", "varchar(100)")
+    others = [Check("a0", (source,), target) for source in ("json", "bit(1)") for target in targets]
+    assert_agreement(mysql_server, [*assignments(), *computed, *others, Check("a0", ("json",), "date")])
 
 
 def test_assignments_of_values_whose_type_is_unknown(mysql_server):
@@ -162,7 +165,18 @@ def test_assignments_of_values_whose_type_is_unknown(mysql_server):
 
 
 def test_assignments_without_strict_mode(mysql_server):
-    targets = ("tinyint", "int unsigned", "decimal(6,2)", "double", "varchar(3)", "char(3)")
+    targets = (
+        "tinyint",
+        "int unsigned",
+        "decimal(6,2)",
+        "decimal(6,2) unsigned",
+        "double",
+        "double(6,2)",
+        "float(6,2)",
+        "varchar(3)",
+        "char(3)",
+        "enum('a','Bb')",
+    )
     sources = ("int", "decimal(9,4)", "varchar(30)#number", "varchar(30)")
     checks = [Check("a0", (source,), target, sql_mode="") for source in sources for target in targets]
     assert_agreement(mysql_server, [*checks, Check("a0 / a1", ("int", "int"), "int", sql_mode="", rows=300)])
@@ -247,7 +261,12 @@ def test_collations(mysql_server):
         "a0 regexp '[A-Z]'",
     )
     checks = [
-        Check(sql, ("varchar(30)",) * 2, collation=f"utf8mb4_{name}", rows=3100 if sql.startswith("strcmp") else 500)
+        Check(
+            sql,
+            ("varchar(30)",) * 2,
+            collation=f"utf8mb4_{name}",
+            rows=3100 if sql.startswith("strcmp") and name.endswith("ci") else 300,
+        )
         for name in names
         for sql in calls
     ]

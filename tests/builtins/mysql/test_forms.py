@@ -7,7 +7,7 @@ import pytest
 
 from engine.ir.builtins.mysql import MySqlSemantics
 from engine.ir.builtins.mysql.types import java
-from engine.ir.expressions import may_fail
+from engine.ir.expressions import TRUE, Conditional, may_fail
 from engine.ir.semantics import Conversion
 from engine.ir.values import SESSION, Nulls
 from engine.sql.types import BOOLEAN, INT, Kind
@@ -109,6 +109,14 @@ def test_a_literal_branch_takes_the_places_of_the_others():
     common = MYSQL.common_type([amount, zero])
     assert harness.java(MYSQL.convert(amount, common, Conversion.IMPLICIT)) == "a0"
     assert MYSQL.convert(zero, common, Conversion.IMPLICIT).value.as_tuple() == Decimal("0.00").as_tuple()
+
+
+def test_a_choice_is_shown_with_the_places_of_its_branch():
+    [amount], zero = variables("decimal(12,2)"), MYSQL.number("0")
+    common = MYSQL.common_type([amount, zero])
+    choice = Conditional(common, TRUE, *(MYSQL.convert(each, common, Conversion.IMPLICIT) for each in (zero, amount)))
+    [shown] = MYSQL.call("concat", [choice]).args
+    assert (str(shown.then.value), harness.java(shown.otherwise)) == ("0", "a0")
 
 
 @pytest.mark.parametrize(

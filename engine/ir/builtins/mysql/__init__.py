@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 
 from engine.ir.builtins.mysql import arguments, arithmetic, comparisons, conversions, dates, folding, texts, types
 from engine.ir.builtins.mysql.mode import DEFAULT_SQL_MODE, Mode
-from engine.ir.builtins.mysql.server_types import server_type
+from engine.ir.builtins.mysql.server_types import is_surprising, server_type
 from engine.ir.builtins.registry import Registry
 from engine.ir.semantics import Conversion, Operands
 from engine.ir.values import Expr, Literal
@@ -50,6 +50,8 @@ class MySqlSemantics:
         return self.builtins.call(name, args, partial(arguments.fit, self._mode))
 
     def result_type(self, name: str, args: Sequence[Expr]) -> SqlType | None:
+        if is_surprising(name, args):
+            return UNKNOWN
         if translated := self.call(name, args):
             return translated.type
         return server_type(self._mode, name, args) or (UNKNOWN if name in self.builtins else None)

@@ -1,5 +1,7 @@
 """The kinds of parameter that MySQL's functions have, and how any value is made to fit one."""
 
+from typing import TypeGuard
+
 from engine.ir.builtins.mysql import folding
 from engine.ir.builtins.mysql.mode import Mode
 from engine.ir.builtins.mysql.types import (
@@ -8,6 +10,7 @@ from engine.ir.builtins.mysql.types import (
     DOUBLE,
     TEMPORAL,
     TINYINT,
+    Padded,
     decimal_type,
     is_stored,
     java,
@@ -16,7 +19,8 @@ from engine.ir.builtins.mysql.types import (
     text_type,
     width,
 )
-from engine.ir.values import Expr, Keyword, Literal, Nulls
+from engine.ir.expressions import Conditional, Present, walk
+from engine.ir.values import Apply, Expr, Keyword, Literal, Nulls
 from engine.sql.types import BIGINT, INT, Kind, SqlType
 
 # A Java Number. Text becomes a DOUBLE.
@@ -86,7 +90,7 @@ def text_as_double(mode: Mode, value: Expr) -> Expr:
     stored_as = value.type.name if is_stored(value) else ""
     # The server reads a TEXT variable without complaint even in strict mode.
     if not mode.raises or stored_as in ("tinytext", "text", "mediumtext"):
-        return java("Lenient.leadingNumber", DOUBLE, value)
+        return java("Casts.leadingNumber", DOUBLE, value)
     overlooked = [2 * mode.length_bytes(value.type)] if stored_as == "varchar" else []
     return java("Casts.asDouble", DOUBLE, value, *overlooked, fails=True)
 
@@ -106,6 +110,8 @@ def shown(value: Expr) -> Expr | None:
         return None
     if type_.kind is Kind.OTHER and type_.name != "time":
         return None
+    if type_.kind is Kind.DECIMAL and _is_choice(value):
+        return _as_chosen(value)
     if type_.name == "year":
         return java("Texts.lpad", text_type(4), java("Texts.text", text_type(4), value), 4, string("0"))
     if type_.scale is None:
@@ -118,6 +124,22 @@ def shown(value: Expr) -> Expr | None:
     if type_.kind in TEMPORAL and type_.scale:
         return java("Formats.withFraction", text_type(width(value)), value, type_.scale)
     return value
+
+
+def _is_choice(value: Expr) -> TypeGuard[Conditional]:
+    """IF or CASE, as opposed to a COALESCE that is written as one."""
+    return isinstance(value, Conditional) and not isinstance(value.then, Present)
+
+
+def _as_chosen(value: Expr) -> Expr:
+    """IF and CASE show the chosen branch with its own places: IF(waived, 0, fee) is '0', not '0.00'."""
+    type_ = decimal_type(None, None)
+    if _is_choice(value):
+        return Conditional(type_, value.condition, _as_chosen(value.then), _as_chosen(value.otherwise))
+    if isinstance(value, Padded):
+        return folding.fold(value.written, type_) or value
+    is_quotient = any(isinstance(part, Apply) and part.method == "divide" for part in walk(value))
+    return (shown(value) or value) if is_quotient else value
 
 
 def text(value: Expr) -> Expr | None:
@@ -140,7 +162,7 @@ def day(mode: Mode, value: Expr) -> Expr | None:
         return None
     if mode.raises:
         return java("DateCasts.asDateTime", MICROSECONDS, value, fails=True)
-    return java("Lenient.dateTimeOrNull", MICROSECONDS, value, nulls=Nulls.MAYBE)
+    return java("DateCasts.dateTimeOrNull", MICROSECONDS, value, nulls=Nulls.MAYBE)
 
 
 def _count(mode: Mode, value: Expr) -> Expr | None:

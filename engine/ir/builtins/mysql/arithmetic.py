@@ -192,7 +192,13 @@ def _div(mode: Mode, args: Sequence[Expr]) -> Expr | None:
         return None
     divisor, fails = _divisor(mode, right)
     integral = _is_integral([left, right])
-    overflows = not integral or (bounds(left)[0] == limits(BIGINT)[0] and bounds(right)[0] < 0)
+    if integral:
+        overflows = bounds(left)[0] == limits(BIGINT)[0] and bounds(right)[0] < 0
+    else:
+        whole = whole_digits(left)
+        overflows = whole is None or shown_scale(right.type) is None or whole + _kept(right) > _LONG_DIGITS
+        if overflows and not mode.raises:
+            return None
     result = java("Numbers.div", BIGINT, left, divisor, fails=fails or overflows)
     if not any(map(_is_unsigned, (left, right))):
         return result

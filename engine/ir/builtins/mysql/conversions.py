@@ -7,10 +7,13 @@ from engine.ir.builtins.mysql.mode import Mode
 from engine.ir.builtins.mysql.types import (
     APPROXIMATE,
     DATED,
+    DATETIME,
     DOUBLE,
     EXACT,
     NUMERIC,
     TEMPORAL,
+    TIME,
+    Padded,
     bounds,
     decimal_type,
     is_stored,
@@ -25,7 +28,7 @@ from engine.ir.builtins.mysql.types import (
 )
 from engine.ir.semantics import Conversion
 from engine.ir.values import Apply, Expr, Literal
-from engine.sql.types import BIGINT, Kind, SqlType
+from engine.sql.types import BIGINT, UNKNOWN, Kind, SqlType
 
 _INTEGER_NAMES = {8: "Tinyint", 16: "Smallint", 24: "Mediumint", 32: "Int", 64: "Bigint"}
 _BYTE_LIMITS = {"tinytext": 255, "text": 65_535, "tinyblob": 255, "blob": 65_535}
@@ -57,8 +60,8 @@ def _is_computed(value: Expr) -> bool:
 def _assign(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     if isinstance(value, Literal) and (folded := folding.fold(value, target)):
         return folded
-    if value.type.kind is Kind.JSON and target.kind not in (Kind.TEXT, Kind.JSON):
-        return None
+    if value.type.kind is Kind.JSON and target.kind in (*NUMERIC, *DATED):
+        value = _json_scalar(value, target)
     if target.kind in NUMERIC:
         return _to_number(mode, value, target)
     if target.kind is Kind.TEXT:
@@ -73,26 +76,33 @@ def _assign(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     return retyped(value, target) if value.type.kind is target.kind else None
 
 
+def _json_scalar(value: Expr, target: SqlType) -> Expr:
+    if target.kind in DATED:
+        return java("JsonCasts.jsonDateTime", arguments.MICROSECONDS, value, fails=True)
+    method = "jsonInteger" if target.kind is Kind.INTEGER else "jsonNumber"
+    return java(f"JsonCasts.{method}", decimal_type(None, None), value, fails=True)
+
+
 def _to_number(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     source = value.type
-    if source.kind in TEMPORAL and source.scale and target.kind is Kind.INTEGER:
-        return None
+    if source.kind in TEMPORAL and target.kind is Kind.INTEGER:
+        # It rounds as a time, and a bare DATE gains the six digits of midnight.
+        whole_seconds = TIME if source.kind is Kind.TIME else DATETIME
+        if source.scale or (source.kind is Kind.DATE and is_stored(value)):
+            value = _to_temporal(value, whole_seconds) or value
     is_hex = source.kind is Kind.BYTES and isinstance(value, Literal)
-    if source.labels or is_hex or source.kind in (Kind.TIMESTAMP, Kind.TIME):
+    if source.labels or is_hex or source.kind in TEMPORAL:
         number = arguments.number(mode, value)
         return number and _to_number(mode, number, target)
-    if source.kind is Kind.DATE:
-        # A DATE variable gains six zeros on the way, and a function's result does not.
-        return None
     if target.kind is Kind.BOOLEAN:
         return java("Casts.toBoolean", target, value, fails=source.kind not in NUMERIC)
     if target.kind is Kind.INTEGER:
         return _to_integer(mode, value, target)
     signed = not source.unsigned and not (source.kind in (Kind.INTEGER, Kind.BOOLEAN) and bounds(value)[0] >= 0)
-    if target.unsigned and signed:
-        if not mode.strict:
-            return None
+    if target.unsigned and signed and mode.strict:
         value = java("Casts.notNegative", source, value, fails=True)
+    elif target.unsigned and signed:
+        value = java("Lenient.zeroIfNegative", UNKNOWN, value)
     return _to_decimal(mode, value, target) if target.kind is Kind.DECIMAL else _to_approximate(mode, value, target)
 
 
@@ -100,15 +110,15 @@ def _to_integer(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     source = value.type
     least, greatest = limits(target)
     if target.name == "year":
-        return java("Casts.toYear", target, value, fails=True) if mode.strict else None
+        return java("Casts.toYear", target, value, fails=True)
     if source.kind in (Kind.INTEGER, Kind.BOOLEAN):
         low, high = bounds(value)
         if least <= low and high <= greatest:
             if source.kind is Kind.INTEGER and source.is_long == target.is_long:
                 return retyped(value, target)
             return java("Casts.toBigint" if target.is_long else "Casts.toInt", target, value)
-    if target.name == "bit":
-        if source.kind not in (*NUMERIC, Kind.UNKNOWN) or not mode.strict:
+    if target.name == "bit" and mode.strict:
+        if source.kind not in (*NUMERIC, Kind.UNKNOWN):
             return None
         narrow = java("Casts.toBit", BIGINT, value, target.length or 1, fails=True)
         return retyped(narrow, target) if target.is_long else java("Casts.toInt", target, narrow)
@@ -138,13 +148,15 @@ def _to_decimal(mode: Mode, value: Expr, target: SqlType) -> Expr:
 
 def _to_approximate(mode: Mode, value: Expr, target: SqlType) -> Expr:
     source = value.type
-    if source.kind not in NUMERIC and not mode.strict:
-        value = java("Lenient.leadingNumber", DOUBLE, value)
     method = "Casts.toDouble" if target.kind is Kind.DOUBLE else "Casts.toFloat"
     # A variable of the same kind is copied bit for bit, without the target's rounding and limits.
-    copied = source.kind is target.kind and is_stored(value)
+    copied = source.name == target.name and is_stored(value)
     if target.precision is not None and target.scale is not None and not copied:
-        return java(method, target, value, target.precision, target.scale, fails=True)
+        if mode.strict:
+            return java(method, target, value, target.precision, target.scale, fails=True)
+        value = java("Lenient.clipDouble", DOUBLE, value, target.precision, target.scale)
+    elif source.kind not in NUMERIC and not mode.strict:
+        value = java("Casts.leadingNumber", DOUBLE, value)
     if value.type.kind is target.kind:
         return retyped(value, target)
     always_fits = value.type.kind in (NUMERIC if target.kind is Kind.DOUBLE else (Kind.INTEGER, Kind.BOOLEAN))
@@ -159,8 +171,8 @@ def _to_text(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
     if target.labels:
         if source.labels and source.name == target.name and source.labels == target.labels:
             return retyped(value, target)
-        if not mode.strict or (mode.rules([Expr(target)]) or "BIN") in ("BIN", "EXACT"):
-            return None
+        if not mode.strict and target.name == "enum":
+            return java("Lenient.enumOrEmpty", target, written, *map(string, target.labels))
         method = "TextCasts.toEnum" if target.name == "enum" else "TextCasts.toSet"
         return java(method, target, written, *map(string, target.labels), fails=True)
     size = width(written)
@@ -189,7 +201,7 @@ def _as_stored(value: Expr, target: SqlType) -> Expr | None:
         return java("Numbers.bareZero", type_, value)
     if type_.kind in APPROXIMATE and (target.length is not None or target.labels or not is_stored(value)):
         return value
-    if type_.kind in (Kind.DECIMAL, Kind.BYTES):
+    if type_.kind in (Kind.DECIMAL, Kind.BYTES) or (type_.name == "bit" and target.kind is Kind.TEXT):
         return value
     return arguments.shown(value)
 
@@ -327,6 +339,8 @@ def _widen(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
         written = arguments.text(value)
         return written and retyped(written, target)
     if target.kind is Kind.DECIMAL and source.kind in EXACT:
+        if isinstance(value, Literal) and target.kept_scale is None and (folded := folding.fold(value, target)):
+            return Padded(target, folded.value, value)
         if target.kept_scale is not None or target.scale is None:
             own = decimal_type(whole_digits(value), shown_scale(source))
             return retyped(value if source.kind is Kind.DECIMAL else _assign(mode, value, own) or value, target)

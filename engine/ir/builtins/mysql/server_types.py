@@ -17,8 +17,10 @@ from engine.ir.builtins.mysql.types import (
     DOUBLE,
     ELAPSED,
     EXACT,
+    FLOAT,
     JSON,
     MAX_SCALE,
+    TEMPORAL,
     TIME,
     UNSIGNED,
     decimal_type,
@@ -74,6 +76,12 @@ _TEXTUAL = """concat concat_ws group_concat upper ucase lower lcase left right s
 _AS_FIRST_ARGUMENT = "min max any_value first_value last_value nth_value nullif values"
 
 
+def is_surprising(name: str, args: Sequence[Expr]) -> bool:
+    """The calls that give a DOUBLE or a text for a date."""
+    surprises = ("abs", "negate", "round", "truncate", "floor", "ceil", "ceiling", "nullif")
+    return name in surprises and bool(args) and args[0].type.kind in TEMPORAL
+
+
 def server_type(mode: Mode, name: str, args: Sequence[Expr]) -> SqlType | None:
     if name in _FIXED:
         return _FIXED[name]
@@ -95,6 +103,8 @@ def server_type(mode: Mode, name: str, args: Sequence[Expr]) -> SqlType | None:
 
 
 def _computed(type_: SqlType) -> SqlType:
+    if type_.kind in APPROXIMATE:
+        return replace(DOUBLE if type_.kind is Kind.DOUBLE else FLOAT, scale=type_.scale)
     return text_type(type_.length, type_.collation) if type_.kind is Kind.TEXT else type_
 
 

@@ -1,7 +1,7 @@
 """MySQL's result types, and what can be known about a value's size before it runs."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from engine.ir.expressions import CallRoutine, Coalesce, Conditional
@@ -14,8 +14,9 @@ MAX_SCALE = 30
 TINYINT = SqlType(Kind.INTEGER, "tinyint", bits=8)
 MEDIUMINT = SqlType(Kind.INTEGER, "mediumint", bits=24)
 UNSIGNED = replace(BIGINT, unsigned=True)
-DOUBLE = SqlType(Kind.DOUBLE, "double")
-FLOAT = SqlType(Kind.REAL, "float")
+# Computed values go by synonyms, since the server assigns a bare `double` or `float` by other rules.
+DOUBLE = SqlType(Kind.DOUBLE, "double precision")
+FLOAT = SqlType(Kind.REAL, "float4")
 DATETIME = SqlType(Kind.TIMESTAMP, "datetime", scale=0)
 TIME = SqlType(Kind.TIME, "time", scale=0)
 BYTES = SqlType(Kind.BYTES, "longblob")
@@ -34,6 +35,13 @@ _INTERVAL_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
     "subtract": int.__sub__,
     "multiply": int.__mul__,
 }
+
+
+@dataclass(frozen=True, eq=False)
+class Padded(Literal):
+    """A literal with the places of its sibling branches, which remembers how it was written."""
+
+    written: Literal
 
 
 def text_type(length: int | None = None, collation: str | None = None) -> SqlType:

@@ -169,7 +169,7 @@ public final class Casts {
 
     /** The check of an UNSIGNED decimal or floating-point type, which comes before any rounding. */
     public static <T> T notNegative(T value) {
-        if (value != null && Lenient.leadingNumber(value) < 0) {
+        if (value != null && leadingNumber(value) < 0) {
             throw outOfRange();
         }
         return value;
@@ -192,6 +192,15 @@ public final class Casts {
             throw truncated("DOUBLE", text);
         }
         return number.toDouble();
+    }
+
+    /** The number that a text starts with, or 0: how the server reads it where it only warns. */
+    public static Double leadingNumber(Object value) {
+        if (numberOrText(value) instanceof String text) {
+            return Math.max(
+                    -Double.MAX_VALUE, Math.min(NumberText.fractional(text).toDouble(), Double.MAX_VALUE));
+        }
+        return toDouble(value);
     }
 
     /** CAST(value AS SIGNED). Unlike an assignment, it takes no text with a fraction. */

@@ -5,8 +5,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
- * How MySQL compares text. The weights follow the server for Latin, Greek, Cyrillic and Chinese letters and for common
- * punctuation; rarer symbols and scripts sort by code point.
+ * How MySQL compares text. The weights follow the server for ASCII, the usual accented Latin letters, Russian and
+ * Chinese; rarer letters and symbols sort by code point.
  */
 public enum Collation {
     /** utf8mb4_0900_ai_ci: letter case, accents and width do not count, but trailing spaces do. */
@@ -23,7 +23,7 @@ public enum Collation {
     private static final String SIGNS =
             "\t\n\013\f\r _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶@*/\\&#%`^°©®+±÷×<=>¬|¦~¤¢$£¥€";
     private static final String UNICODE_CI_SIGNS =
-            "\t\n\013\f\r`^ _-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶©®@*/\\&#%°+±÷×<=>¬|¦~¤¢$£¥€";
+            "\t\n\013\f\r `^_-–—,、;:!¡?¿.。·'‘’\"“”«»()[]{}《》「」『』【】§¶©®@*/\\&#%°+±÷×<=>¬|¦~¤¢$£¥€";
     private static final Map<Character, String> LIGATURES = Map.of('ß', "ss", 'œ', "oe", 'ς', "σ");
     private static final Map<Character, String> PLAIN_IN_AI_CI =
             Map.of('æ', "ae", 'ø', "o", 'đ', "d", 'ð', "d", 'ł', "l", 'ħ', "h");

@@ -6,8 +6,8 @@ import java.time.temporal.Temporal;
 import java.util.Arrays;
 
 /**
- * MySQL's comparisons. Each is true only where SQL gives TRUE, so with a NULL both {@code equal} and {@code notEqual} are
- * false. Text ignores letter case and accents, unless one side is marked with another {@link Collation}.
+ * MySQL's comparisons. Each is true only where SQL gives TRUE, so with a NULL both {@code equal} and {@code notEqual}
+ * are false. Text ignores letter case and accents, unless one side is marked with another {@link Collation}.
  */
 public final class Compare {
 
@@ -105,14 +105,14 @@ public final class Compare {
 
     private static int numericOrder(Object a, Object b) {
         if (a instanceof String || b instanceof String || Casts.isApproximate(a) || Casts.isApproximate(b)) {
-            return (int) Math.signum(Lenient.leadingNumber(a) - Lenient.leadingNumber(b));
+            return (int) Math.signum(Casts.leadingNumber(a) - Casts.leadingNumber(b));
         }
         return Casts.toDecimal(a).compareTo(Casts.toDecimal(b));
     }
 
     /** A text that is no date comes before every date. */
     private static LocalDateTime moment(Object value) {
-        LocalDateTime moment = Lenient.dateTimeOrNull(value);
+        LocalDateTime moment = DateCasts.dateTimeOrNull(value);
         return moment == null ? LocalDateTime.MIN : moment;
     }
 

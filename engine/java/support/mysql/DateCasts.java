@@ -40,6 +40,11 @@ public final class DateCasts {
         return toDateTime(value, MICROSECONDS);
     }
 
+    /** The same where the server only warns: NULL for what is no date. */
+    public static LocalDateTime dateTimeOrNull(Object value) {
+        return value == null ? null : DateText.moment(find(value).value());
+    }
+
     public static LocalDateTime toTimestamp(Object value) {
         return toTimestamp(value, 0);
     }

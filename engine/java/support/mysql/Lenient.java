@@ -6,11 +6,12 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
 import java.time.temporal.Temporal;
+import java.util.Objects;
 import java.util.function.Supplier;
 
 /**
- * What MySQL does with a bad value where it only warns: in the condition of an IF or a loop, and everywhere in a routine
- * that was created without strict mode.
+ * What MySQL does with a bad value where it only warns: in the condition of an IF or a loop, and everywhere in a
+ * routine that was created without strict mode.
  */
 public final class Lenient {
 
@@ -21,22 +22,9 @@ public final class Lenient {
         return divisor == null || divisor.doubleValue() == 0 ? null : divisor;
     }
 
-    /** The number that a text starts with, or 0. */
-    public static Double leadingNumber(Object value) {
-        if (Casts.numberOrText(value) instanceof String text) {
-            return Math.max(
-                    -Double.MAX_VALUE, Math.min(NumberText.fractional(text).toDouble(), Double.MAX_VALUE));
-        }
-        return Casts.toDouble(value);
-    }
-
     /** The whole number that a text starts with, or 0. */
     public static Long leadingInteger(String text) {
         return text == null ? null : clipLong(NumberText.whole(text).toDecimal(), Long.MIN_VALUE, Long.MAX_VALUE);
-    }
-
-    public static LocalDateTime dateTimeOrNull(Object value) {
-        return value == null ? null : DateText.moment(DateCasts.find(value).value());
     }
 
     public static LocalDate strToDateOrNull(String text, String format) {
@@ -97,6 +85,25 @@ public final class Lenient {
                 plain instanceof String text ? NumberText.fractional(text).toDecimal() : Casts.toDecimal(plain);
         BigDecimal max = BigDecimal.TEN.pow(precision).subtract(BigDecimal.ONE).movePointLeft(scale);
         return number.setScale(scale, RoundingMode.HALF_UP).max(max.negate()).min(max);
+    }
+
+    /** The nearest value that a FLOAT or DOUBLE with this precision and scale holds. */
+    public static Double clipDouble(Object value, int precision, int scale) {
+        if (value == null) {
+            return null;
+        }
+        double max = Math.pow(10, precision - scale) - 1 / Math.pow(10, scale);
+        double clipped = Math.max(-max, Math.min(Casts.leadingNumber(value), max));
+        return Math.abs(clipped) == max ? clipped : Casts.toDouble(clipped, precision + 1, scale);
+    }
+
+    /** For an UNSIGNED decimal or floating-point type. */
+    public static Object zeroIfNegative(Object value) {
+        return value != null && Casts.leadingNumber(value) < 0 ? 0 : value;
+    }
+
+    public static String enumOrEmpty(Object value, String... labels) {
+        return value == null ? null : Objects.requireNonNullElse(orNull(() -> TextCasts.toEnum(value, labels)), "");
     }
 
     private static <T> T orNull(Supplier<T> result) {

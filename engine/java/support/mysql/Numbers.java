@@ -5,8 +5,8 @@ import java.math.RoundingMode;
 import java.util.function.LongBinaryOperator;
 
 /**
- * MySQL's arithmetic operators. NULL in gives NULL out. Two integers give a BIGINT, and a DECIMAL on either side gives a
- * DECIMAL.
+ * MySQL's arithmetic operators. NULL in gives NULL out. Two integers give a BIGINT, and a DECIMAL on either side gives
+ * a DECIMAL.
  */
 public final class Numbers {
 
@@ -123,7 +123,8 @@ public final class Numbers {
             return null;
         }
         BigDecimal quotient = Casts.toDecimal(a).divide(nonZero(Casts.toDecimal(b)), 0, RoundingMode.DOWN);
-        if ((a instanceof BigDecimal || b instanceof BigDecimal) && quotient.toBigInteger().bitLength() >= Long.SIZE) {
+        if ((a instanceof BigDecimal || b instanceof BigDecimal)
+                && quotient.toBigInteger().bitLength() >= Long.SIZE) {
             throw Casts.truncated("DECIMAL", quotient.toPlainString());
         }
         return bigint(quotient);

@@ -61,7 +61,7 @@ public final class TextCasts {
         }
         Object plain = Casts.numberOrText(value);
         if (plain instanceof String text) {
-            int named = Searches.field(Texts.rtrim(text), labels);
+            int named = position(text, labels);
             if (named > 0) {
                 return labels[named - 1];
             }
@@ -85,7 +85,7 @@ public final class TextCasts {
         String text = Texts.text(value instanceof Number number ? number.longValue() : value);
         long members = 0;
         for (String item : text.isEmpty() ? new String[0] : text.split(",", -1)) {
-            int position = Searches.field(Texts.rtrim(item), labels);
+            int position = position(item, labels);
             if (position == 0 && !(text.matches("\\+?\\d{1,18}") && Long.parseLong(text) >> labels.length == 0)) {
                 throw Casts.dataTruncated();
             }
@@ -126,6 +126,17 @@ public final class TextCasts {
     /** BINARY(length), which is filled up with zero bytes. */
     public static byte[] binary(Object value, int length) {
         return value == null ? null : Arrays.copyOf(varbinary(value, length), length);
+    }
+
+    /** From 1, or 0. The very spelling comes first, for labels that differ only in letter case. */
+    private static int position(String text, String[] labels) {
+        int exact = List.of(labels).indexOf(Texts.rtrim(text));
+        for (int index = 0; exact < 0 && index < labels.length; index++) {
+            if (Collation.AI_CI.compare(Texts.rtrim(text), labels[index]) == 0) {
+                return index + 1;
+            }
+        }
+        return exact + 1;
     }
 
     /** A FLOAT or DOUBLE loses digits of its fraction rather than fail. */
