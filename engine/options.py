@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-HIDDEN_COLUMN_WORDS = ("password", "token", "secret", "salt", "isDelete", "createTime", "updateTime", "version")
+BOOKKEEPING_COLUMN_WORDS = ("isDelete", "createTime", "updateTime", "version")
+HIDDEN_COLUMN_WORDS = ("password", "token", "secret", "salt", *BOOKKEEPING_COLUMN_WORDS)
 
 
 class Dialect(StrEnum):

@@ -29,6 +29,10 @@ class Operands:
 class Semantics(Protocol):
     """Wherever a method answers None, there is no exact Java form, and the database is asked at run time instead."""
 
+    @property
+    def lenient(self) -> "Semantics":
+        """The same dialect where MySQL only warns: in a condition, a user variable's value and a result set."""
+
     def number(self, text: str) -> Literal:
         """A numeric literal, which may start with a minus."""
 

@@ -116,3 +116,17 @@ class Cursor:
     def error(self, expected: str) -> Untranslatable:
         found = "the end" if self.at_end else repr(self.peek().span.text[:40])
         return Untranslatable(self.peek().span, f"expected {expected}, found {found}")
+
+
+def synthetic(text: str, at: Span) -> list[Token]:
+    """Keywords and symbols, set apart by blanks in `text`, that the source implies at this place."""
+    place = Span(at.file, at.start, at.start)
+    return [
+        Token(TokenKind.WORD if part[0].isalnum() else TokenKind.SYMBOL, place, part, part.upper())
+        for part in text.split()
+    ]
+
+
+def text_of(token: Token) -> str:
+    """The token as written; a synthetic one has no source text."""
+    return token.span.text or token.value

@@ -40,6 +40,10 @@ _GRAMMAR_TYPES = {
 
 
 class PostgresSemantics:
+    @property
+    def lenient(self) -> "PostgresSemantics":
+        return self
+
     def number(self, text: str) -> Literal:
         return literals.number(text)
 

@@ -1,0 +1,280 @@
+"""One SQL statement, read against the schema and ready to become a mapper entry."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sqlglot import exp
+
+from engine.ir.analysis.cardinality import Cardinality, cardinality
+from engine.ir.analysis.resolver import Output, Resolver
+from engine.ir.analysis.scopes import Reference, Surroundings
+from engine.ir.analysis.sql_text import SqlText
+from engine.ir.analysis.wording import column_words, wording
+from engine.ir.expressions import RunQuery, field_of
+from engine.ir.queries import Part, Query, Wording
+from engine.ir.shapes import QueryRow
+from engine.ir.values import Expr
+from engine.options import Dialect
+from engine.sql.cursor import span_of, text_of
+from engine.sql.query_tree import parse_query
+from engine.sql.select_list import find_keyword, list_items, output_items
+from engine.sql.source import Untranslatable
+from engine.sql.tokens import Token
+from engine.sql.types import INT, TEXT, UNKNOWN, Field, Kind, SqlType, array_of
+
+_SYSTEM_TABLE = re.compile(r"(information_schema|pg_catalog|performance_schema|mysql|sys)\..*|pg_\w+", re.IGNORECASE)
+_TAGS: dict[type[exp.Expr], Literal["insert", "delete"]] = {exp.Insert: "insert", exp.Delete: "delete"}
+
+
+@dataclass
+class _Column:
+    output: Output
+    field: Field
+    # Whether the SQL as written already labels it so.
+    labelled: bool
+
+
+class SqlStatement:
+    def __init__(self, tokens: Sequence[Token], surroundings: Surroundings) -> None:
+        self.span = span_of(tokens)
+        self.surroundings = surroundings
+        self.dialect = surroundings.grammar.dialect
+        self.tree = parse_query(tokens, self.dialect, surroundings.variable_names())
+        self.resolver = Resolver(self.tree, surroundings)
+        self.outputs = self.resolver.resolve()
+        self.cardinality = cardinality(self.resolver, self.tree.root)
+        self.wording: Wording = wording(self.resolver, self.outputs)
+        self.text = SqlText(tokens, surroundings.grammar)
+        self.missing = [name for name in dict.fromkeys(self.resolver.missing) if not _SYSTEM_TABLE.fullmatch(name)]
+        self._names: Sequence[str] = ()
+        self._bind()
+        self._note_what_is_missing()
+
+    @property
+    def gives_rows(self) -> bool:
+        return isinstance(self.tree.root, exp.Query | exp.Values) or bool(self.tree.root.args.get("returning"))
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.resolver.writes)
+
+    def suggest_names(self, names: Sequence[str]) -> None:
+        """For the result columns that the source leaves unnamed, in order."""
+        self._names = names
+
+    def fields(self) -> list[Field]:
+        """The result columns under distinct names, as the driver reads them."""
+        return [column.field for column in self._columns()]
+
+    def keep_hidden_digits(self) -> None:
+        """MySQL hands a variable all the digits of a quotient, but a client only those it shows."""
+        for output, item in self._items():
+            if output.value.type.kept_scale and len(self.outputs or ()) == len(self.tree.root.expressions):
+                last = self._without_alias(output, item).stop - 1
+                self.text.insert_before(item.start, "CAST(")
+                self.text.insert_after(last, f" AS DECIMAL(65, {min(output.value.type.kept_scale, 30)}))")
+                output.label = output.label if isinstance(output.item, exp.Alias) else None
+
+    def take_first_row(self) -> None:
+        if find_keyword(self.tree.tokens, ("LIMIT", "FETCH")) is None and self.cardinality is Cardinality.MANY:
+            self.text.append_clause("LIMIT 1")
+            self.cardinality = Cardinality.AT_MOST_ONE
+
+    def count(self, *, prefix: Sequence[Token] = ()) -> RunQuery:
+        """Run it for the number of rows that it changes. `prefix` goes before it, as CREATE TABLE ... AS does."""
+        if prefix:
+            self.text.prepend(prefix)
+        query = self._query("count", None, (), _TAGS.get(type(self.tree.root), "update"))
+        return RunQuery(INT, query, self.text.arguments(), nullable=False)
+
+    def rows(self, element: SqlType, *, single: bool, nullable: bool = True) -> RunQuery:
+        """Run it for its rows. A row type takes the columns in order; any other type takes the first."""
+        labels = self._label_columns() if element.kind is Kind.ROW else ()
+        query = self._query("one" if single else "list", element, labels, "select")
+        type_ = element if single else array_of(element)
+        return RunQuery(type_, query, self.text.arguments(), nullable=single and nullable)
+
+    def _query(
+        self,
+        result: Literal["count", "one", "list"],
+        element: SqlType | None,
+        labels: tuple[str, ...],
+        tag: Literal["select", "insert", "update", "delete"],
+    ) -> Query:
+        resolver = self.resolver
+        verb = "list" if result == "list" and self.wording.verb == "find" else self.wording.verb
+        return Query(
+            span=self.span,
+            parts=self.text.parts(),
+            parameters=self.text.parameter_names(),
+            tag=tag,
+            result=result,
+            element=element,
+            labels=labels,
+            wording=replace(self.wording, verb=verb),
+            table=resolver.subject,
+            reads=tuple({id(table): table for table in resolver.reads}.values()),
+            writes=tuple(dict.fromkeys(resolver.writes)),
+            functions=tuple(dict.fromkeys(routine.id for routine in resolver.values.routines)),
+            locks=self.tree.root.find(exp.Lock) is not None,
+        )
+
+    def _note_what_is_missing(self) -> None:
+        if self.missing:
+            self.surroundings.note_missing(self.missing, self.span)
+        if strangers := ", ".join(dict.fromkeys(self.resolver.values.strangers)):
+            message = f"{strangers} is neither built in nor a function in the scripts. The database must provide it."
+            self.surroundings.note(self.span, "unknown-function", "warning", message)
+
+    def _bind(self) -> None:
+        for place, (reference, node) in sorted(self.resolver.bindings.items(), key=lambda entry: entry[0].start):
+            parts = self._bound(reference, node)
+            select = node.parent if node.arg_key == "expressions" and isinstance(node.parent, exp.Select) else None
+            if select and not node.is_star and select.find_ancestor(exp.From, exp.Join, exp.CTE):
+                # The outer query knows this column by the variable's name.
+                parts.append(f" AS {text_of(self.tree.tokens[place.stop - 1])}")
+            self.text.replace(place, parts)
+        if self.dialect is Dialect.POSTGRES:
+            self._refer_by_position()
+            for index, table in self.resolver.table_tokens.items():
+                if table.schema != "public" and table.kind != "temporary":
+                    # The routine's search path found it, and the application's may not.
+                    self.text.insert_before(index, f"{self.text.quoted(table.schema)}.")
+
+    def _bound(self, reference: Reference, node: exp.Expr) -> list[Part]:
+        row = reference.value
+        is_anonymous = isinstance(row.type, QueryRow)
+        if not node.is_star and not is_anonymous:
+            return [self.text.bind(reference.name, row, typed_by_context=self._is_typed_by_context(node))]
+        parts: list[Part] = []
+        labelled = is_anonymous or isinstance(node.parent, exp.Select)
+        for index, field in enumerate(row.type.fields):
+            parts += [", "] * bool(index) + [self.text.bind(f"{reference.name}.{field.name}", field_of(row, index))]
+            parts += [f" AS {self.text.quoted(field.name)}"] * (labelled and not isinstance(node.parent, exp.Tuple))
+        return parts if node.is_star else ["(SELECT r FROM (SELECT ", *parts, ") AS r)"]
+
+    def _is_typed_by_context(self, node: exp.Expr) -> bool:
+        parent = node.parent
+        if isinstance(parent, exp.Tuple):
+            return isinstance(parent.parent, exp.Values) and isinstance(parent.parent.parent, exp.Insert)
+        if isinstance(parent, exp.Limit | exp.Offset | exp.Fetch):
+            return True
+        if not isinstance(parent, exp.Predicate) or isinstance(parent, exp.Is):
+            return False
+        columns = (self.resolver.values.found.get(id(other)) for other in parent.iter_expressions())
+        return any(found and found.column.type.kind is self.resolver.values.types[id(node)].kind for found in columns)
+
+    def _refer_by_position(self) -> None:
+        """JDBC numbers each placeholder anew, so PostgreSQL would not see a grouped expression as the selected one."""
+        tokens, items = self.tree.tokens, self._items()
+        if not isinstance(self.tree.root, exp.Select) or any(output.item.is_star for output, _ in items):
+            return
+        selected = [[tokens[index].value.lower() for index in self._without_alias(*item)] for item in items]
+        for keyword in ("GROUP", "ORDER"):
+            start = find_keyword(tokens, (keyword,))
+            for item in list_items(tokens, start + 2) if start is not None else ():
+                written = [tokens[index].value.lower() for index in item]
+                while written[-1] in ("asc", "desc", "nulls", "first", "last") and len(written) > 1:
+                    written.pop()
+                if written in selected and any(place.start in item for place in self.resolver.bindings):
+                    self.text.replace(item[: len(written)], [str(selected.index(written) + 1)])
+
+    def _items(self) -> list[tuple[Output, range]]:
+        """Each result column with the tokens of its select-list item, where they can be found."""
+        nodes = list({id(output.item): output.item for output in self.outputs or ()})
+        places = output_items(self.tree.tokens)
+        if len(nodes) != len(places):
+            return []
+        return [(output, places[nodes.index(id(output.item))]) for output in self.outputs or ()]
+
+    def _without_alias(self, output: Output, item: range) -> range:
+        if not isinstance(output.item, exp.Alias):
+            return item
+        return item[:-2] if self.tree.tokens[item.stop - 2].key == "AS" else item[:-1]
+
+    def _columns(self) -> list[_Column]:
+        if self.outputs is None:
+            cause = f"the scripts do not define {', '.join(self.missing)}" if self.missing else "a * cannot be expanded"
+            raise Untranslatable(self.span, f"the columns of this query are unknown: {cause}")
+        bound = {id(node) for _, node in self.resolver.bindings.values()}
+        written = {token.value.lower() for token in self.tree.tokens}
+        columns: list[_Column] = []
+        for index, output in enumerate(self.outputs):
+            is_named = isinstance(output.item, exp.Alias | exp.Column | exp.Star | exp.Values)
+            labelled = is_named and output.label is not None and (id(output.item) not in bound or output.item.is_star)
+            suggested = self._names[index] if index < len(self._names) else None
+            name = output.label if is_named or self._is_sorted_by(output.label) else None
+            name = name or suggested or column_words(self.resolver, output)
+            taken = {column.field.name.lower() for column in columns}
+            if not labelled and name != output.label:
+                # ORDER BY, GROUP BY and HAVING would take a new alias for the column of that name.
+                taken |= written if self._looks_at_aliases() else set()
+                taken |= {later.label.lower() for later in self.outputs[index + 1 :] if later.label}
+            owner = output.found.relation if output.found else None
+            prefix = (owner.table.name if owner.table else owner.alias) if owner else "result"
+            choices = [name, suggested or name, f"{prefix}_{name}", f"{owner.alias if owner else 'other'}_{name}"]
+            unique = next((each for each in choices if each.lower() not in taken), f"{name}_{index + 1}")
+            field = replace(output.field(), name=unique, type=_as_read(output.value.type))
+            columns.append(_Column(output, field, labelled and unique == output.label))
+        return columns
+
+    def _looks_at_aliases(self) -> bool:
+        return any(self.tree.root.args.get(clause) for clause in ("order", "group", "having", "distinct"))
+
+    def _is_sorted_by(self, label: str | None) -> bool:
+        order = self.tree.root.args.get("order")
+        return bool(order) and any(self.tree.name(column.this) == label for column in order.find_all(exp.Column))  # type: ignore[union-attr]
+
+    def name_variables(self) -> None:
+        """Give each column that is a bare variable that variable's name, as CREATE TABLE ... AS does."""
+        bound = {id(node) for _, node in self.resolver.bindings.values()}
+        for output, item in self._items():
+            if id(output.item) in bound and output.label and not output.item.is_star:
+                self.text.insert_after(item.stop - 1, f" AS {self.text.quoted(output.label)}")
+
+    def _label_columns(self) -> tuple[str, ...]:
+        """MyBatis finds a column by its label, so each needs one of its own."""
+        columns = self._columns()
+        places = {id(output): place for output, place in self._items()}
+        for column in columns:
+            if column.labelled:
+                continue
+            if not places:
+                raise Untranslatable(self.span, "the result columns of this query cannot be given names")
+            place, alias = places[id(column.output)], f" AS {self.text.quoted(column.field.name)}"
+            if column.output.item.is_star:
+                expanded = [self._spelled_out(each) for each in columns if each.output.item is column.output.item]
+                self.text.replace(place, [", ".join(expanded)])
+            else:
+                expression = self._without_alias(column.output, place)
+                self.text.remove(range(expression.stop, place.stop))
+                self.text.insert_after(expression.stop - 1, alias)
+        return tuple(column.field.name for column in columns)
+
+    def _spelled_out(self, column: _Column) -> str:
+        found, quoted = column.output.found, self.text.quoted
+        if found is None:
+            raise Untranslatable(self.span, f"this query gives two columns named {column.output.label}")
+        written = f"{quoted(found.relation.alias)}.{quoted(found.column.name)}"
+        return written if column.labelled else f"{written} AS {quoted(column.field.name)}"
+
+
+def _as_read(type_: SqlType) -> SqlType:
+    """The type in which a column of this type arrives in Java."""
+    if type_.kind in (Kind.UNTYPED, Kind.VOID):
+        return TEXT
+    if type_.kind is Kind.NULL:
+        return UNKNOWN
+    if type_.kind is Kind.ROW:
+        return SqlType(Kind.OTHER, type_.name)
+    return array_of(_as_read(type_.element)) if type_.element else type_
+
+
+def plain_statement(tokens: Sequence[Token], surroundings: Surroundings, words: Wording, table: str | None) -> RunQuery:
+    """DDL and the like, which can hold no variable."""
+    text = SqlText(tokens, surroundings.grammar)
+    query = Query(span_of(tokens), text.parts(), (), "update", "count", None, (), words, table)
+    no_arguments: tuple[Expr, ...] = ()
+    return RunQuery(INT, query, no_arguments, nullable=False)

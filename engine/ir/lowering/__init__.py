@@ -1,0 +1,1 @@
+"""From a routine's syntax to typed statements with the same meaning."""

@@ -1,0 +1,216 @@
+"""Declaring variables and putting values into them."""
+
+from collections.abc import Sequence
+
+from engine.ir import expressions as ir
+from engine.ir.lowering import cursors, dynamic, mysql_handlers, values
+from engine.ir.lowering.context import Context
+from engine.ir.lowering.conversions import convert
+from engine.ir.lowering.errors import error_variable, new_error, rethrow
+from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
+from engine.ir.lowering.survey import variable_key
+from engine.ir.lowering.variables import CursorSymbol, RecordSymbol, Symbol
+from engine.ir.shapes import same_java
+from engine.ir.statements import Assign, Evaluate, If, Throw, Try
+from engine.ir.values import SESSION, Apply, Expr, Literal, Nulls
+from engine.sql import expression_tree as expr
+from engine.sql import statement_tree as tree
+from engine.sql.cursor import Cursor
+from engine.sql.tokens import Token
+from engine.sql.type_names import parse_type
+from engine.sql.types import BOOLEAN, INT, STATEMENT, VOID, Kind, SqlType
+
+_FLAG_TYPES = ("BOOLEAN", "BOOL", "TINYINT", "BIT")
+
+
+def declared_type(ctx: Context, tokens: Sequence[Token]) -> SqlType:
+    cursor = Cursor(tokens, ctx.grammar.dialect)
+    if [token.key for token in tokens[-2:]] == ["%", "TYPE"]:
+        parts = (tokens[0].value,) if tokens[0].value.startswith("$") else cursor.qualified_name()
+        if reference := ctx.reference(parts, tokens[0].span):
+            return reference.value.type
+        cursor.index = 0
+    type_ = parse_type(cursor, ctx.grammar.catalog, ctx.grammar.search_path)
+    if not cursor.at_end:
+        raise cursor.error("the end of the type")
+    return type_
+
+
+def declare(ctx: Context, declaration: tree.DeclareVariable) -> None:
+    type_ = declared_type(ctx, declaration.type)
+    first: Symbol | None = None
+    for name in declaration.names:
+        # A default cannot see the variable that it is for.
+        symbol = _new_symbol(ctx, name, type_, declaration)
+        if symbol.variable and (declaration.default is None or ctx.handlers):
+            start_empty(ctx, symbol)
+        if declaration.default and not isinstance(symbol, CursorSymbol):
+            with mysql_handlers.guarded(ctx):
+                value = (
+                    ir.read(first.variable) if first and first.variable else _source(ctx, symbol, declaration.default)
+                )
+                assign(ctx, symbol, value, droppable=isinstance(value, Literal))
+        first = first or symbol
+        ctx.declare(symbol)
+
+
+def _new_symbol(ctx: Context, name: str, type_: SqlType, declaration: tree.DeclareVariable) -> Symbol:
+    if type_.kind is Kind.CURSOR:
+        return cursors.unbound(ctx, name)
+    if type_.kind is Kind.ROW and not type_.fields:
+        if type_.name != "record":
+            raise ctx.refuse(f"the columns of {type_.name} are not known")
+        ctx.records.append(RecordSymbol(name, None, ctx.body))
+        return ctx.records[-1]
+    is_flag = declaration.type[0].key in _FLAG_TYPES or name.lower() in ctx.survey.set_by_handlers
+    if ctx.mysql and type_.kind is Kind.INTEGER and is_flag and ctx.survey.holds_truth(name):
+        type_ = BOOLEAN
+    if type_.kind is Kind.TEXT and name.lower() in ctx.survey.statement_texts:
+        type_ = STATEMENT
+    ctx.features |= {"record"} if type_.fields else {"array"} if type_.element else set()
+    return Symbol(name, ir.Variable(name, type_, nullable=not is_row(type_)), ctx.body, declaration.not_null)
+
+
+def start_empty(ctx: Context, symbol: Symbol) -> None:
+    assert symbol.variable
+    ctx.emit(Assign(symbol.variable, empty(symbol.variable.type), droppable=True))
+    symbol.untouched_in = ctx.loop_depth
+
+
+def empty(type_: SqlType) -> Expr:
+    return ir.EmptyRow(type_) if is_row(type_) else ir.null(type_)
+
+
+def symbol_of(ctx: Context, target: expr.Node) -> Symbol | None:
+    """The variable that a target names as a whole."""
+    parts = target.parts if isinstance(target, expr.Name) else (variable_key(target),)
+    found = ctx.symbol(parts)
+    return found[0] if found and not found[1] else None
+
+
+def is_untouched(ctx: Context, target: expr.Node) -> bool:
+    """Whether the target must still be NULL here."""
+    symbol = symbol_of(ctx, target)
+    return symbol is not None and symbol.untouched_in == ctx.loop_depth
+
+
+def _source(ctx: Context, symbol: Symbol | None, node: expr.Node) -> Expr:
+    if symbol and symbol.variable and symbol.variable.type.kind is Kind.STATEMENT:
+        return dynamic.statement_text(ctx, node)
+    return values.expression(ctx, node)
+
+
+def assignment(ctx: Context, statement: tree.Assign) -> None:
+    for target, node in statement.pairs:
+        with mysql_handlers.guarded(ctx):
+            symbol = symbol_of(ctx, target)
+            with ctx.leniently(isinstance(target, expr.UserVariable)):
+                value = _source(ctx, symbol, node)
+            step = _step(ctx, symbol, node)
+            if symbol and step:
+                assign(ctx, symbol, value, step=step)
+            else:
+                store(ctx, target, value)
+            runs_sql = any(isinstance(part, ir.RunQuery | ir.CallRoutine) for part in ir.walk(value))
+            if ctx.mysql and (runs_sql or isinstance(target, expr.UserVariable)):
+                ctx.set_status(ctx.row_count, ir.integer(0))
+
+
+def _step(ctx: Context, symbol: Symbol | None, node: expr.Node) -> int | None:
+    """1 for `x = x + 1` on a counter that no run lives long enough to overflow, and -1 for `x = x - 1`."""
+    type_ = symbol.variable.type if symbol and symbol.variable else VOID
+    if type_.kind is not Kind.INTEGER or type_.bits < 32 or type_.unsigned or not isinstance(node, expr.Call):
+        return None
+    if node.name not in (("+",), ("-",)) or symbol_of(ctx, node.args[0]) is not symbol:
+        return None
+    is_one = isinstance(node.args[1], expr.Number) and node.args[1].text == "1"
+    return int(f"{node.name[0]}1") if is_one else None
+
+
+def store(ctx: Context, target: expr.Node, value: Expr) -> None:
+    if symbol := symbol_of(ctx, target):
+        assign(ctx, symbol, value)
+    elif isinstance(target, expr.UserVariable):
+        ctx.features.add("user-variable")
+        value = convert(ctx, value, INT) if value.type.kind is Kind.BOOLEAN else value
+        ctx.user_variables.setdefault(target.name, []).append(value.type)
+        args = (ir.text(target.name), value)
+        ctx.emit(Evaluate(Apply(VOID, SESSION, "setVariable", args, Nulls.NEVER, volatile=True)))
+    elif isinstance(target, expr.Call) and target.name == ("[]",):
+        array, index = values.value(ctx, target.args[0]), convert(ctx, values.value(ctx, target.args[1]), INT)
+        if not array.type.element:
+            raise ctx.refuse(f"{target.args[0].span.text} is not an array", target.span)
+        store(ctx, target.args[0], values.built_in(ctx, "[]=", array, index, convert(ctx, value, array.type.element)))
+    elif isinstance(target, expr.Name | expr.FieldOf):
+        _store_field(ctx, target, value)
+    else:
+        raise ctx.refuse(f"nothing can be assigned to {target.span.text}", target.span)
+
+
+def _store_field(ctx: Context, target: expr.Name | expr.FieldOf, value: Expr) -> None:
+    if isinstance(target, expr.Name) and (len(target.parts) == 1 or not ctx.symbol(target.parts)):
+        raise ctx.refuse(f"{target.span.text} is not a declared variable", target.span)
+    owner = target.operand if isinstance(target, expr.FieldOf) else expr.Name(target.tokens, target.parts[:-1])
+    name = target.name if isinstance(target, expr.FieldOf) else target.parts[-1]
+    field = ctx.field(values.value(ctx, owner), name, target.span)
+    if not isinstance(field, ir.FieldOf):
+        raise ctx.refuse("a field of a dynamic query's row cannot be assigned", target.span)
+    store(ctx, owner, ir.WithField(field.row.type, field.row, field.index, convert(ctx, value, field.type)))
+
+
+def assign(ctx: Context, symbol: Symbol, value: Expr, *, droppable: bool = False, step: int | None = None) -> None:
+    if isinstance(symbol, CursorSymbol):
+        raise ctx.refuse(f"the cursor {symbol.name} cannot be assigned")
+    if isinstance(symbol, RecordSymbol):
+        _take_shape(ctx, symbol, value)
+    variable = symbol.variable
+    assert variable
+    value = or_empty(convert(ctx, value, variable.type))
+    if symbol.not_null and not (isinstance(value, Literal) and value.value is not None):
+        value = ctx.keep("value", value)
+        message = f'null value cannot be assigned to variable "{symbol.name}" declared NOT NULL'
+        ctx.emit(If(ir.is_null(value), [Throw(new_error("22004", message))]))
+    statement = Assign(variable, value, droppable=droppable, step=step)
+    if ctx.handlers and ir.may_fail(value) and symbol.untouched_in != ctx.loop_depth and not step:
+        # MySQL leaves a variable NULL when its assignment fails. `passes.tidy` drops this where nothing can tell.
+        error = error_variable()
+        cleared = Assign(variable, ir.null(variable.type), droppable=True)
+        ctx.emit(Try([statement], error, [cleared, rethrow(error)]))
+    else:
+        ctx.emit(statement)
+    if isinstance(symbol, RecordSymbol):
+        symbol.assignments.append((ctx.body, statement))
+    symbol.untouched_in = None
+
+
+def _take_shape(ctx: Context, symbol: RecordSymbol, value: Expr) -> None:
+    if not is_row(value.type):
+        if symbol.variable is None:
+            raise ctx.refuse(f"the record {symbol.name} is given something that is not a row")
+        return
+    ctx.features.add("record")
+    symbol.variable = next((each for each in symbol.shapes if fits(value.type, each.type)), None)
+    if symbol.variable is None:
+        symbol.variable = ir.Variable(symbol.name, value.type, nullable=False)
+        symbol.shapes.append(symbol.variable)
+        symbol.home.insert(0, Assign(symbol.variable, ir.EmptyRow(value.type), droppable=True))
+
+
+def fits(row: SqlType, shape: SqlType) -> bool:
+    """Whether two rows have the same fields."""
+    if DYNAMIC_ROW in (row, shape) or len(row.fields) != len(shape.fields):
+        return row == shape
+    pairs = zip(row.fields, shape.fields, strict=True)
+    return all(
+        left.name == right.name and left.type == right.type and same_java(left.type, right.type)
+        for left, right in pairs
+    )
+
+
+def forget_other_shapes(symbol: RecordSymbol) -> None:
+    """Once a record has taken one shape, reading it as another must be refused."""
+    for body, statement in symbol.assignments:
+        others = [shape for shape in symbol.shapes if shape is not statement.variable]
+        reason = f"the record {symbol.name} where it may hold rows of different shapes"
+        stale = [Assign(each, ir.Unknowable(each.type, reason), droppable=True, span=statement.span) for each in others]
+        body[body.index(statement) + 1 : body.index(statement) + 1] = stale

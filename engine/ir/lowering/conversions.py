@@ -1,0 +1,178 @@
+"""Makes a value fit a type: by the dialect's rules, field by field for rows, and by the database as a last resort."""
+
+from dataclasses import replace
+
+from engine.ir.expressions import (
+    Conditional,
+    EmptyRow,
+    ListOf,
+    MapList,
+    Method,
+    NewRow,
+    Present,
+    RunQuery,
+    Variable,
+    field_of,
+    integer,
+    is_null,
+    null,
+    nullable,
+    read,
+)
+from engine.ir.lowering.context import Context
+from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
+from engine.ir.queries import Query, Slot, Wording
+from engine.ir.semantics import Conversion
+from engine.ir.shapes import needs_record, query_row, same_java
+from engine.ir.values import Apply, Expr, Literal, Nulls
+from engine.sql.types import BIGINT, INT, TEXT, UNKNOWN, Field, Kind, SqlType, array_of
+
+_TEXT_FORMS = (Kind.TEXT, Kind.UNTYPED, Kind.OTHER)
+
+
+def convert(ctx: Context, value: Expr, target: SqlType, how: Conversion = Conversion.ASSIGN) -> Expr:
+    if isinstance(value, Literal) and value.value is None and not target.domain:
+        return EmptyRow(target) if is_row(target) else null(target)
+    if target.kind is Kind.UNKNOWN or value.type == target:
+        return value
+    if is_row(target):
+        return _to_row(ctx, value, target, how)
+    if isinstance(value, ListOf) and target.element:
+        return ListOf(target, tuple(convert(ctx, item, target.element, how) for item in value.items))
+    if target.element and (target.element.kind is Kind.ROW or value.type.element == DYNAMIC_ROW):
+        return _to_list_of_rows(ctx, value, target, how)
+    if is_row(value.type):
+        if target.kind is not Kind.TEXT:
+            raise ctx.refuse(f"a row cannot become {target}")
+        value = Apply(TEXT, "Texts", "output", (value,))
+    return ctx.semantics.convert(value, target, how) or _by_database(ctx, value, target, how)
+
+
+def converts_freely(ctx: Context, source: SqlType, target: SqlType) -> bool:
+    """Whether a value of one type can stand as the other with nothing done to it."""
+    if not same_java(source, target):
+        return False
+    probe = read(Variable("", source))
+    return source == target or isinstance(ctx.semantics.convert(probe, target, Conversion.ASSIGN), type(probe))
+
+
+def convert_items(ctx: Context, items: Expr, element: SqlType, how: Conversion = Conversion.ASSIGN) -> Expr:
+    """A list that is not null, with each item converted. Its rows are not null either."""
+    assert items.type.element
+    item = Variable("row" if is_row(items.type.element) else "item", items.type.element, "helper")
+    item.nullable = not is_row(item.type)
+    value = read(item)
+    if item.type.fields and not is_row(element):
+        value = field_of(value, 0)
+    elif item.type == DYNAMIC_ROW and not is_row(element):
+        value = Method(UNKNOWN, value, "get", (integer(0),), nullable=True)
+    elif not is_row(item.type) and len(element.fields) == 1:
+        value = NewRow(query_row([Field("value", item.type)], ["value"], ""), (value,))
+    converted = convert(ctx, value, element, how)
+    if isinstance(converted, type(read(item))):
+        return items
+    return MapList(array_of(element), items, item, converted)
+
+
+def shown(ctx: Context, value: Expr) -> Expr:
+    """A value as a client would get it in a result set."""
+    type_ = value.type
+    if type_.kept_scale:
+        return convert(ctx, value, replace(type_, precision=65, kept_scale=None))
+    if type_.kind is Kind.BOOLEAN and ctx.mysql:
+        return convert(ctx, value, INT)
+    return convert(ctx, value, TEXT) if type_.kind in (Kind.UNTYPED, Kind.NULL) else value
+
+
+def widest(type_: SqlType) -> SqlType:
+    """The MySQL type of anything that a Java caller can pass for this one."""
+    match type_.kind:
+        case Kind.INTEGER:
+            return BIGINT if type_.is_long else INT
+        case Kind.DECIMAL:
+            return replace(type_, precision=65, scale=30, unsigned=False)
+        case Kind.TEXT:
+            return replace(TEXT, name="longtext", collation=type_.collation)
+        case Kind.REAL | Kind.DOUBLE:
+            return replace(type_, precision=None, scale=None, unsigned=False)
+        case Kind.BYTES:
+            return SqlType(Kind.BYTES, "longblob")
+        case Kind.TIMESTAMP | Kind.TIME:
+            return replace(type_, name="datetime" if type_.kind is Kind.TIMESTAMP else "time", scale=6)
+    return type_
+
+
+def _to_row(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr:
+    if value.type.kind is Kind.ROW and same_java(value.type, target):
+        pairs = zip(value.type.fields, target.fields, strict=True)
+        if all(converts_freely(ctx, source.type, wanted.type) for source, wanted in pairs):
+            return value
+    if not target.fields:
+        raise ctx.refuse(f"the fields of {target.name} are not known")
+    count = len(target.fields)
+    if isinstance(value, NewRow):
+        values = list(value.values)
+    elif value.type.kind is Kind.ROW:
+        first, later = ctx.share("row", or_empty(value))
+        values = [field_of(later if index else first, index) for index in range(len(value.type.fields))]
+    elif value.type == DYNAMIC_ROW:
+        first, later = ctx.share("row", or_empty(value))
+        values = [Method(UNKNOWN, later if n else first, "get", (integer(n),), nullable=True) for n in range(count)]
+    elif value.type.kind in _TEXT_FORMS:
+        first, later = ctx.share(
+            "fields", Apply(array_of(TEXT), "Composites", "fieldsOf", (value, integer(count)), Nulls.NEVER, True)
+        )
+        values = [Method(TEXT, later if n else first, "get", (integer(n),), nullable=True) for n in range(count)]
+        how = Conversion.CAST
+    else:
+        raise ctx.refuse(f"{value.type} cannot become a row of {target.name}")
+    # PL/pgSQL leaves out surplus values and makes missing ones NULL.
+    values += [null(each.type) for each in target.fields[len(values) :]]
+    return NewRow(
+        target, tuple(convert(ctx, v, each.type, how) for v, each in zip(values, target.fields, strict=False))
+    )
+
+
+def _to_list_of_rows(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr:
+    assert target.element
+    if isinstance(value, Literal) and value.value == "{}":
+        return ListOf(target, ())
+    if same_java(value.type, target):
+        return value
+    if not value.type.element:
+        value = convert(ctx, value, array_of(TEXT), Conversion.CAST)
+    if not nullable(value):
+        return convert_items(ctx, value, target.element, how)
+    first, later = ctx.share("items", value)
+    converted = convert_items(ctx, Present(later.type, later), target.element, how)
+    return Conditional(target, is_null(first), null(target), converted)
+
+
+def _by_database(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr:
+    if ctx.mysql and target.kind is not Kind.JSON:
+        raise ctx.refuse(f"there is no exact Java form for turning {value.type} into {target}")
+    if target.domain:
+        value = convert(ctx, value, replace(target, domain=None), how)
+    # An assignment that has no cast of its own goes through text.
+    by_text = how is Conversion.ASSIGN and not ctx.mysql and not target.domain and value.type.kind not in _TEXT_FORMS
+    opening, closing = ("CAST(", " AS text)") if by_text and not value.type.is_number else ("", "")
+    name = target.domain or str(target)
+    element = (
+        query_row([Field("value", target)], [f"{target.name} value"], "One value.") if needs_record(target) else target
+    )
+    query = Query(
+        span=ctx.span,
+        parts=(f"SELECT CAST({opening}", Slot(0), f"{closing} AS {name}) AS value"),
+        parameters=("value",),
+        tag="select",
+        result="one",
+        element=element,
+        labels=("value",),
+        wording=Wording("cast", (f"to {target.domain or target.name}",), marks=(f"from {value.type.name}",)),
+        table=None,
+        stands_in=True,
+    )
+    if ctx.expression:
+        ctx.expressions[ctx.expression] = True
+    result = RunQuery(element, query, (value,), nullable=True)
+    return result if element is target else field_of(or_empty(result), 0)

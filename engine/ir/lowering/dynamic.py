@@ -1,0 +1,298 @@
+"""Dynamic SQL.
+
+The text is held as a DynamicSql, which knows the routine's own words from the values put between them. When it runs,
+values are bound and names are checked against the schema. Text that never varies becomes an ordinary statement.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.ir import expressions as ir
+from engine.ir.analysis.cardinality import Cardinality
+from engine.ir.analysis.statement import SqlStatement
+from engine.ir.lowering import assignments, into, logic, queries, sql, values
+from engine.ir.lowering.context import Context
+from engine.ir.lowering.conversions import convert, convert_items
+from engine.ir.lowering.row_source import DYNAMIC_ROW, Rows, Wish
+from engine.ir.lowering.schema import Surroundings
+from engine.ir.lowering.survey import text_pieces, variable_key, written_by
+from engine.ir.lowering.variables import Symbol
+from engine.ir.statements import Assign, Evaluate
+from engine.ir.values import Apply, Expr, Literal, Nulls
+from engine.sql import expression_tree as expr
+from engine.sql import statement_tree as tree
+from engine.sql.body_parser import BodyParser
+from engine.sql.mysql_body import MySqlBodyParser
+from engine.sql.postgres_body import PostgresBodyParser
+from engine.sql.select_list import find_keyword
+from engine.sql.source import SourceFile, Untranslatable
+from engine.sql.tokens import Token, TokenKind, tokenize
+from engine.sql.types import INT, STATEMENT, TEXT, Kind, array_of
+
+_QUOTERS = {
+    "quote_ident": "identifier",
+    "quote_literal": "literal",
+    "quote_nullable": "literalOrNull",
+    "quote": "literalOrNull",
+}
+_FORMAT_PLACE = re.compile(r"%(?:(\d+)\$)?(.?)", re.DOTALL)
+_STARTS = re.compile(r"[\s(]*([A-Za-z]+)")
+_VERBS = ("SELECT", "WITH", "INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE", "CREATE", "ALTER", "DROP", "TRUNCATE")
+_MORE_VERBS = ("LOCK", "REFRESH", "ANALYZE", "OPTIMIZE", "SET", "RENAME", "VALUES", "GRANT", "REVOKE", "COMMENT")
+
+
+def statement_text(ctx: Context, node: expr.Node) -> Expr:
+    parts = _parts(ctx, node)
+    if len(parts) == 1 and parts[0].type.kind is Kind.STATEMENT:
+        return parts[0]
+    return Apply(STATEMENT, "DynamicSql", "sql", tuple(parts), Nulls.MAYBE)
+
+
+def _parts(ctx: Context, node: expr.Node) -> list[Expr]:
+    """Strings are the routine's own words; all else is wrapped, so that it can never be taken for them."""
+    if isinstance(node, expr.Value) and isinstance(node.value, str):
+        return [ir.text(node.value)]
+    symbol = assignments.symbol_of(ctx, node)
+    if symbol and symbol.variable and symbol.variable.type.kind is Kind.STATEMENT:
+        return [ir.read(symbol.variable)]
+    name, args = (node.name[-1].lower(), node.args) if isinstance(node, expr.Call) else ("", ())
+    if name == "||" or (name == "concat" and ctx.mysql):
+        return [part for arg in args for part in _parts(ctx, arg)]
+    if name == "concat":
+        return [part for arg in args for part in _or_nothing(ctx, arg)]
+    if name == "format" and not ctx.mysql and isinstance(args[0], expr.Value):
+        return _formatted(ctx, str(args[0].value), args[1:])
+    if name in _QUOTERS and len(args) == 1:
+        return [_wrapped(ctx, _QUOTERS[name], args[0])]
+    if name == "concat_ws" and isinstance(args[0], expr.Value):
+        joined = (ir.text(str(args[0].value)), *(statement_text(ctx, arg) for arg in args[1:]))
+        return [Apply(STATEMENT, "DynamicSql", "joined", joined, Nulls.NEVER)]
+    has_words = any(isinstance(piece, expr.Value) for piece in text_pieces(node))
+    if has_words and name in ("coalesce", "ifnull"):
+        return [ir.Coalesce(STATEMENT, tuple(statement_text(ctx, arg) for arg in args))]
+    if has_words and name == "if":
+        return [_chosen(ctx, [logic.test(ctx, args[0])], [args[1]], args[2])]
+    if has_words and isinstance(node, expr.Case):
+        return [_chosen(ctx, values.case_tests(ctx, node), node.results, node.otherwise)]
+    return [_wrapped(ctx, "input", node)]
+
+
+def _chosen(ctx: Context, tests: Sequence[Expr], results: Sequence[expr.Node], otherwise: expr.Node | None) -> Expr:
+    chosen = statement_text(ctx, otherwise) if otherwise else ir.null(STATEMENT)
+    for test, result in zip(reversed(tests), reversed(results), strict=True):
+        chosen = ir.Conditional(STATEMENT, test, statement_text(ctx, result), chosen)
+    return chosen
+
+
+def _wrapped(ctx: Context, method: str, node: expr.Node) -> Expr:
+    value = values.expression(ctx, node)
+    if not value.type.is_number or method == "identifier":
+        value = convert(ctx, value, replace(TEXT, name="longtext") if ctx.mysql else TEXT)
+    return Apply(STATEMENT, "DynamicSql", method, (value,), Nulls.MAYBE, may_fail=method == "requiredIdentifier")
+
+
+def _or_nothing(ctx: Context, node: expr.Node) -> list[Expr]:
+    parts = _parts(ctx, node)
+    if all(isinstance(part, Literal) for part in parts):
+        return parts
+    inner = parts[0] if len(parts) == 1 else Apply(STATEMENT, "DynamicSql", "sql", tuple(parts), Nulls.MAYBE)
+    return [Apply(STATEMENT, "DynamicSql", "optional", (inner,), Nulls.NEVER)]
+
+
+def _formatted(ctx: Context, pattern: str, args: Sequence[expr.Node]) -> list[Expr]:
+    parts: list[Expr] = []
+    position, taken = 0, 0
+    for place in _FORMAT_PLACE.finditer(pattern):
+        parts.append(ir.text(pattern[position : place.start()] + "%" * (place[2] == "%")))
+        position = place.end()
+        if place[2] == "%":
+            continue
+        taken = int(place[1]) if place[1] else taken + 1
+        if place[2] not in ("s", "I", "L") or not 0 < taken <= len(args):
+            raise ctx.refuse(f"the format() of a dynamic statement cannot be read at {place[0]!r}")
+        wrapper = {"I": "requiredIdentifier", "L": "literalOrNull"}.get(place[2])
+        parts += [_wrapped(ctx, wrapper, args[taken - 1])] if wrapper else _or_nothing(ctx, args[taken - 1])
+    return [
+        part for part in (*parts, ir.text(pattern[position:])) if not (isinstance(part, Literal) and not part.value)
+    ]
+
+
+def _openings(ctx: Context, node: expr.Node, seen: frozenset[str] = frozenset()) -> list[str | None]:
+    """Each text that the statement can start with; None where the routine does not say."""
+    key = variable_key(node)
+    if key in seen:
+        return []
+    if key in ctx.survey.statement_texts:
+        sources = [each for each in ctx.survey.values[key] if each]
+        return [text for source in sources for text in _openings(ctx, source, seen | {key}) if text != ""]
+    if isinstance(node, expr.Value):
+        return [node.value] if isinstance(node.value, str) else []
+    if isinstance(node, expr.Case):
+        return [text for result in (*node.results, node.otherwise) if result for text in _openings(ctx, result, seen)]
+    name = node.name[-1].lower() if isinstance(node, expr.Call) else ""
+    if isinstance(node, expr.Call) and name == "if":
+        return [text for result in node.args[1:] for text in _openings(ctx, result, seen)]
+    if not isinstance(node, expr.Call) or name not in ("||", "concat", "format"):
+        return [None]
+    if (whole := _constant(node)) is not None:
+        return [whole]
+    first = _openings(ctx, node.args[0], seen)
+    return [text.partition("%")[0] if text and name == "format" else text for text in first]
+
+
+def _constant(node: expr.Node) -> str | None:
+    if isinstance(node, expr.Call) and node.name[-1].lower() in ("||", "concat"):
+        parts = [_constant(arg) for arg in node.args]
+        return None if None in parts else "".join(filter(None, parts))
+    return node.value if isinstance(node, expr.Value) and isinstance(node.value, str) else None
+
+
+def _verb(ctx: Context, node: expr.Node) -> str:
+    ctx.features.add("dynamic-sql")
+    message = (
+        "Dynamic SQL. Its values are bound and its names are checked against the schema; any other text is refused."
+    )
+    ctx.note(ctx.span, "dynamic-sql", "review", message)
+    starts = [_STARTS.match(text or "") for text in _openings(ctx, node)]
+    verbs = {start[1].upper() if start else "" for start in starts}
+    if not verbs or not verbs <= {*_VERBS, *_MORE_VERBS}:
+        raise ctx.refuse("the routine does not say what kind of statement its dynamic SQL is, so it cannot be checked")
+    selects = {verb in ("SELECT", "WITH") for verb in verbs}
+    if ctx.mysql and len(selects) > 1:
+        raise ctx.refuse("this dynamic statement is sometimes a query and sometimes not")
+    return "SELECT" if True in selects else verbs.pop()
+
+
+def _fixed(ctx: Context, query: tree.DynamicQuery) -> tree.Sql | None:
+    """The statement, if its text is always the same. Its placeholders are declared in the present scope."""
+    key = variable_key(query.text)
+    sources = ctx.survey.values[key] if key in ctx.survey.statement_texts else [query.text]
+    text = _constant(sources[0]) if len(sources) == 1 and sources[0] else None
+    if text is None or not sources[0]:
+        return None
+    source = SourceFile(ctx.span.file.name, text, first_line=sources[0].span.line)
+    tokens = tokenize(source.whole(), ctx.grammar.dialect, ctx.grammar.sql_mode)
+    marks = [index for index, token in enumerate(tokens) if token.key == "?" and ctx.mysql]
+    for number, index in enumerate(marks, 1):
+        tokens[index] = Token(TokenKind.POSITIONAL, tokens[index].span, f"${number}", "")
+    used = [(node, values.expression(ctx, node)) for node in query.using]
+    # The text sees none of the routine's variables.
+    ctx.names.parent = None
+    for number, (node, value) in enumerate(used, 1):
+        value = convert(ctx, value, TEXT) if value.type.kind in (Kind.UNTYPED, Kind.NULL) else value
+        variable = (
+            value.variable
+            if isinstance(value, ir.Read)
+            else ir.Variable(variable_key(node) or "value", value.type, "helper")
+        )
+        ctx.emit(*[Assign(variable, value)] * (not isinstance(value, ir.Read)))
+        ctx.names.symbols[f"${number}"] = Symbol(f"{number}.{variable.name}", variable, ctx.body)
+    parser: BodyParser = (MySqlBodyParser if ctx.mysql else PostgresBodyParser)(tokens, ctx.grammar)
+    statement = parser.statement()
+    if not isinstance(statement, tree.Sql) or not parser.cursor.at_end:
+        raise ctx.refuse("this dynamic text is not one query or change")
+    return statement
+
+
+def _run(ctx: Context, method: str, query: tree.DynamicQuery) -> Expr:
+    using = [_as_text(ctx, values.expression(ctx, node)) for node in query.using]
+    type_ = INT if method == "execute" else array_of(DYNAMIC_ROW)
+    return Apply(type_, ir.DYNAMIC, method, (statement_text(ctx, query.text), *using), Nulls.NEVER, True, True)
+
+
+def _as_text(ctx: Context, value: Expr) -> Expr:
+    """Text is sent untyped, and the server reads it as what the statement needs."""
+    return convert(ctx, value, TEXT) if value.type.kind in (Kind.ROW, Kind.ARRAY, Kind.INTERVAL, Kind.MONEY) else value
+
+
+def rows(ctx: Context, query: tree.DynamicQuery, wish: Wish) -> Rows:
+    _verb(ctx, query.text)
+    with ctx.scope():
+        if fixed := _fixed(ctx, query):
+            return queries.read(ctx, fixed.query, wish)
+    listed = _run(ctx, "query", query)
+    shape = _known_columns(ctx, query.text) if wish.as_row else None
+    if shape:
+        element = queries.element_for(ctx, shape.fields(), wish, shape)
+        listed = convert_items(ctx, listed, element)
+    return Rows(listed.type.element or DYNAMIC_ROW, Cardinality.MANY, lambda: listed, solid=True)
+
+
+def _known_columns(ctx: Context, node: expr.Node) -> SqlStatement | None:
+    """The part of the query up to WHERE, if every version of it starts with that same part."""
+    openings = set(_openings(ctx, node))
+    opening = openings.pop() if len(openings) == 1 else None
+    found = re.search(r"\b(WHERE|ORDER\s+BY|LIMIT)\b", opening or "", re.IGNORECASE)
+    if not opening or not found:
+        return None
+    try:
+        tokens = tokenize(SourceFile(ctx.span.file.name, opening[: found.start()]).whole(), ctx.grammar.dialect)[:-1]
+        if find_keyword(tokens, ("FROM",)) is None:
+            return None
+        statement = SqlStatement(tokens, Surroundings(ctx.schema, ctx.grammar, ctx.semantics))
+        return statement if statement.outputs and not statement.missing else None
+    except Untranslatable:
+        return None
+
+
+def execute(ctx: Context, statement: tree.Sql) -> None:
+    query = statement.query
+    assert isinstance(query, tree.DynamicQuery)
+    verb = _verb(ctx, query.text)
+    if statement.into:
+        into.select_into(ctx, statement)
+        return
+    with ctx.scope():
+        if fixed := _fixed(ctx, query):
+            fixed.discards = not ctx.mysql
+            # EXECUTE leaves FOUND alone.
+            found, ctx.found = ctx.found, ir.Variable("unread", ctx.found.type, "helper")
+            sql.statement(ctx, fixed)
+            ctx.found = found
+            return
+    texts = (
+        str(piece.value)
+        for source in _sources(ctx, query.text)
+        for piece in text_pieces(source)
+        if isinstance(piece, expr.Value)
+    )
+    if ctx.mysql and verb == "SELECT" and not any(re.search(r"\bINTO\s+@", text, re.IGNORECASE) for text in texts):
+        sql.result_set(ctx, query)
+    elif ctx.tracks(ctx.row_count):
+        ctx.emit(Assign(ctx.row_count, _run(ctx, "execute", query), droppable=True))
+    else:
+        ctx.emit(Evaluate(_run(ctx, "execute", query)))
+
+
+def _sources(ctx: Context, node: expr.Node) -> list[expr.Node]:
+    return [node, *(source for source in ctx.survey.values.get(variable_key(node), ()) if source)]
+
+
+def prepare(ctx: Context, statement: tree.Prepare) -> None:
+    _verb(ctx, statement.text)
+    ctx.prepared[statement.name] = statement
+    ctx.set_status(ctx.row_count, ir.integer(0))
+
+
+def execute_prepared(ctx: Context, statement: tree.ExecutePrepared) -> None:
+    prepared = ctx.prepared.get(statement.name)
+    if prepared is None:
+        raise ctx.refuse(f"the statement {statement.name} is not prepared earlier in this routine")
+    key = variable_key(prepared.text)
+    namesakes = [each for each in ctx.survey.walk() if isinstance(each, tree.Prepare) and each.name == statement.name]
+    between = [each for each in ctx.survey.walk() if prepared.span.end <= each.span.start < statement.span.start]
+    if any(variable_key(target) == key for each in between for target in written_by(each)):
+        raise ctx.refuse(f"{key} changes between PREPARE and EXECUTE")
+    if len({variable_key(each.text) or each.text.span.text for each in namesakes}) > 1 and not _follows(
+        ctx, prepared, statement
+    ):
+        raise ctx.refuse(f"the statement {statement.name} may have been prepared from different texts")
+    execute(ctx, tree.Sql(tree.DynamicQuery(prepared.text, statement.using)))
+
+
+def _follows(ctx: Context, first: tree.Statement, second: tree.Statement) -> bool:
+    """Whether the two stand in one list of statements, so that the first always runs before the second."""
+    lists = (getattr(owner, name, None) for owner in ctx.survey.walk() for name in ("body", "otherwise"))
+    branches = (body for owner in ctx.survey.walk() if isinstance(owner, tree.Choice) for _, body in owner.branches)
+    return any(body and first in body and second in body for body in (*lists, *branches))

@@ -1,0 +1,158 @@
+"""Reading a row into variables, by each dialect's rules for no row and for many."""
+
+from collections.abc import Callable, Sequence
+
+from engine.ir import expressions as ir
+from engine.ir.analysis.cardinality import Cardinality
+from engine.ir.lowering import assignments, mysql_handlers, queries, values
+from engine.ir.lowering.context import Context
+from engine.ir.lowering.row_source import Rows, Wish, is_row, or_empty
+from engine.ir.lowering.variables import RecordSymbol
+from engine.ir.statements import Evaluate, If
+from engine.ir.values import Apply, Expr, Nulls
+from engine.ir.words import bare_name
+from engine.sql import expression_tree as expr
+from engine.sql import statement_tree as tree
+from engine.sql.select_list import find_keyword
+from engine.sql.types import BOOLEAN, INT, NULL, VOID
+
+
+def wish_for(ctx: Context, targets: Sequence[expr.Node], *, first_only: bool = False) -> Wish:
+    symbols = [assignments.symbol_of(ctx, target) for target in targets]
+    only = symbols[0] if len(symbols) == 1 else None
+    if only and _takes_whole_row(ctx, targets):
+        is_record = isinstance(only, RecordSymbol)
+        element = None if is_record or not only.variable else only.variable.type
+        hints = [f"${only.name} row", f"@{ctx.source.name} ${only.name} row"] if is_record else []
+        return Wish(element, as_row=is_record, into_variables=True, first_only=first_only, hints=hints)
+    names = [bare_name(target.span.text) for target in targets]
+    return Wish(into_variables=True, first_only=first_only, names=names)
+
+
+def _takes_whole_row(ctx: Context, targets: Sequence[expr.Node]) -> bool:
+    symbol = assignments.symbol_of(ctx, targets[0]) if len(targets) == 1 else None
+    return symbol is not None and (symbol.variable is None or is_row(symbol.variable.type))
+
+
+def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr) -> None:
+    """Put one element of `rows` into the targets. If it is null, they all become NULL."""
+    if _takes_whole_row(ctx, targets):
+        if not is_row(item.type):
+            item = values.row_of(ctx, [item], ["value"])
+        assignments.store(ctx, targets[0], item)
+        return
+    item = or_empty(item)
+    if is_row(item.type) and len(targets) > 1 and not isinstance(item, ir.Read | ir.NewRow):
+        item = ctx.keep(row_name(item), item)
+    columns = rows.columns(item, len(targets))
+    if ctx.mysql and len(columns) != len(targets):
+        raise ctx.refuse(f"{len(columns)} columns are read into {len(targets)} variables")
+    if isinstance(item, ir.NewRow):
+        columns = _before_any_changes(ctx, targets, columns)
+    columns += [ir.null(NULL)] * (len(targets) - len(columns))
+    for target, column in zip(targets, columns, strict=False):
+        assignments.store(ctx, target, column)
+
+
+def _before_any_changes(ctx: Context, targets: Sequence[expr.Node], columns: list[Expr]) -> list[Expr]:
+    """The whole row is worked out before the first variable is assigned."""
+    changed = {symbol.variable for target in targets if (symbol := assignments.symbol_of(ctx, target))}
+    is_safe = all(ir.is_harmless(column) and not ir.variables_read(column) & changed for column in columns[1:])
+    if is_safe:
+        return columns
+    return [ctx.keep(f"new ${target.span.text}", each) for target, each in zip(targets, columns, strict=False)]
+
+
+def row_name(rows: Expr, otherwise: str = "row") -> str:
+    """A name for a row: that of the table it comes from."""
+    return next((part.query.table for part in ir.walk(rows) if isinstance(part, ir.RunQuery)), None) or otherwise
+
+
+def select_into(ctx: Context, statement: tree.Sql) -> None:
+    query = statement.query
+    writes = isinstance(query, tree.StaticQuery) and find_keyword(query.tokens, ("RETURNING",)) is not None
+    first_only = not (ctx.mysql or statement.strict or writes)
+    rows = queries.read(ctx, query, wish_for(ctx, statement.into, first_only=first_only))
+    if ctx.mysql:
+        _mysql(ctx, statement.into, rows)
+    elif statement.strict:
+        is_certain = rows.cardinality is Cardinality.ONE and rows.single
+        put(ctx, statement.into, rows, rows.single() if is_certain and rows.single else pick("exactlyOne", rows))
+        _found(ctx, query, ir.TRUE)
+    else:
+        _postgres(ctx, statement, rows, "atMostOne" if writes else "first")
+
+
+def pick(method: str, rows: Rows, listed: Expr | None = None) -> Expr:
+    nulls = Nulls.NEVER if method == "exactlyOne" and rows.solid else Nulls.MAYBE
+    return Apply(rows.element, "Rows", method, (listed or rows.listed(),), nulls, may_fail=method != "first")
+
+
+def _found(ctx: Context, query: object, found: Expr) -> None:
+    count = ir.Conditional(INT, found, ir.integer(1), ir.integer(0))
+    if isinstance(query, tree.StaticQuery):
+        ctx.set_status(ctx.found, found)
+    ctx.set_status(ctx.row_count, count)
+    ctx.set_status(ctx.found_rows, count)
+
+
+def _postgres(ctx: Context, statement: tree.Sql, rows: Rows, method: str) -> None:
+    """No row makes every target NULL."""
+    if rows.cardinality is Cardinality.ONE or not (ctx.tracks(ctx.found) or ctx.tracks(ctx.row_count)):
+        put(ctx, statement.into, rows, rows.single() if rows.single else pick(method, rows))
+        _found(ctx, statement.query, ir.TRUE)
+        return
+    if rows.single and rows.solid:
+        item = rows.single()
+        item = ctx.keep(f"{row_name(item)} row", item)
+        _found(ctx, statement.query, ir.negate(ir.is_null(item)))
+    else:
+        listed = ctx.keep("rows", rows.listed())
+        item = pick("first" if rows.single else method, rows, listed)
+        _found(ctx, statement.query, ir.negate(is_empty(listed)))
+    put(ctx, statement.into, rows, item)
+
+
+def is_empty(listed: Expr) -> Expr:
+    return ir.Method(BOOLEAN, listed, "isEmpty")
+
+
+def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows) -> None:
+    """No row keeps the targets' values and raises NOT FOUND. A second row is an error, once the first is assigned."""
+    query = tree.StaticQuery(())
+    # Only a handler can tell that the first of too many rows was assigned.
+    single: Callable[[], Expr] | None = rows.single or (None if ctx.handlers else lambda: pick("atMostOne", rows))
+    is_watched = mysql_handlers.no_data_matters(ctx) or ctx.tracks(ctx.row_count) or ctx.tracks(ctx.found_rows)
+    all_null = all(assignments.is_untouched(ctx, target) for target in targets)
+    if single and (rows.cardinality is Cardinality.ONE or (all_null and not is_watched)):
+        put(ctx, targets, rows, single())
+        _found(ctx, query, ir.TRUE)
+        return
+    listed = None
+    if single and rows.solid:
+        item = single()
+        item = ctx.keep(row_name(item) if is_row(item.type) else f"stored ${targets[0].span.text}", item)
+        missing, item = ir.is_null(item), ir.Present(item.type, item)
+    else:
+        listed = ctx.keep("rows", rows.listed())
+        missing = is_empty(listed)
+        item = ir.Method(rows.element, listed, "get", (ir.integer(0),), nullable=not rows.solid)
+    with ctx.collect() as if_found:
+        put(ctx, targets, rows, item)
+        if listed and not rows.single:
+            ctx.emit(Evaluate(Apply(VOID, "Rows", "refuseSeveral", (listed,), Nulls.NEVER, may_fail=True)))
+        _found(ctx, query, ir.TRUE)
+    with ctx.collect() as if_missing:
+        _found(ctx, query, ir.FALSE)
+        mysql_handlers.no_data(ctx, is_error=False)
+    ctx.emit(If(ir.negate(missing), if_found, if_missing))
+
+
+def clear(ctx: Context, targets: Sequence[expr.Node]) -> None:
+    """What PL/pgSQL does to the targets of a FETCH or a FOR that finds no row."""
+    for target in targets:
+        symbol = assignments.symbol_of(ctx, target)
+        if symbol and symbol.variable:
+            assignments.assign(ctx, symbol, assignments.empty(symbol.variable.type), droppable=True)
+        else:
+            assignments.store(ctx, target, ir.null(NULL))

@@ -1,0 +1,158 @@
+"""Lowers a module's routines, each once, and a callee before its caller needs it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from engine.ir.lowering.routine import lower_routine
+from engine.ir.lowering.row_source import is_row
+from engine.ir.lowering.schema import Schema
+from engine.ir.lowering.survey import Survey
+from engine.ir.routines import LoweredRoutine, Results, ResultSlot
+from engine.ir.shapes import same_java
+from engine.ir.words import words_of
+from engine.options import Dialect
+from engine.sql import statement_tree as tree
+from engine.sql.catalog import Table
+from engine.sql.module import Module, Routine
+from engine.sql.source import Span, Untranslatable
+from engine.sql.types import Kind, array_of
+
+
+class ModuleLowering:
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.schema = Schema(module)
+        self._surveys: dict[Routine, Survey | Untranslatable] = {}
+        self._lowered: dict[Routine, LoweredRoutine | Untranslatable] = {}
+        # For each routine under way, what a recursive call took its result to be.
+        self._under_way: dict[Routine, Results | None] = {}
+        self._temporary_tables: dict[str, Table] = {}
+        self._mark_no_data_watchers()
+
+    def survey(self, routine: Routine) -> Survey:
+        if routine not in self._surveys:
+            try:
+                self._surveys[routine] = Survey(routine, self.schema)
+            except Untranslatable as problem:
+                self._surveys[routine] = problem
+        found = self._surveys[routine]
+        if isinstance(found, Untranslatable):
+            raise found
+        return found
+
+    def lower(self, routine: Routine) -> LoweredRoutine | Untranslatable:
+        if routine not in self._lowered:
+            self._under_way[routine] = None
+            try:
+                lowered = self._lowered[routine] = lower_routine(self, routine)
+                assumed = self._under_way[routine]
+                if assumed and not same_java(assumed.type, lowered.results.type):
+                    raise Untranslatable(routine.statement.span, "it calls itself and also sends result sets")
+            except Untranslatable as problem:
+                self._lowered[routine] = problem
+            except RecursionError:
+                self._lowered[routine] = Untranslatable(routine.statement.span, "it is nested too deeply")
+            finally:
+                del self._under_way[routine]
+        return self._lowered[routine]
+
+    def results_of(self, routine: Routine, call: Span) -> Results:
+        if routine in self._under_way:
+            assumed = self._under_way[routine] = self._declared_results(routine)
+            return assumed
+        lowered = self.lower(routine)
+        if isinstance(lowered, Untranslatable):
+            raise Untranslatable(call, f"it calls {routine.name}, which was not translated")
+        return lowered.results
+
+    def _declared_results(self, routine: Routine) -> Results:
+        if routine.returns_set:
+            return Results(array_of(self.schema.result_of(routine)), sets=(ResultSlot(None),))
+        row = self.schema.output_row(routine)
+        if row.fields:
+            return Results(row, out_names=tuple(each.name for each in row.fields))
+        type_ = self.schema.declared(routine.returns)
+        return Results(type_, is_value=type_.kind is not Kind.VOID and not is_row(type_))
+
+    def _readable(self) -> Iterator[Survey]:
+        for routine in self.module.routines:
+            if routine.kind != "trigger":
+                try:
+                    yield self.survey(routine)
+                except Untranslatable:
+                    continue
+
+    def remember_temporary_table(self, name: str, table: Table) -> None:
+        self._temporary_tables.setdefault(name, table)
+
+    def temporary_names(self) -> list[str]:
+        tables = self._temporary_tables.values()
+        return [name for table in tables for name in (table.name, *(column.name for column in table.columns))]
+
+    def temporary_table(self, name: str) -> Table | None:
+        """A table that another routine creates for this one."""
+        for creator in self._table_creators.get(name, ()):
+            if name not in self._temporary_tables and creator not in self._under_way:
+                self.lower(creator)
+        return self._temporary_tables.get(name)
+
+    @cached_property
+    def _table_creators(self) -> dict[str, list[Routine]]:
+        creators: dict[str, list[Routine]] = {}
+        for survey in self._readable():
+            for name in survey.created_tables():
+                creators.setdefault(self.schema.catalog.fold(name), []).append(survey.routine)
+        return creators
+
+    @cached_property
+    def _mentions(self) -> dict[str, set[Routine]]:
+        """The routines whose text holds each word or user variable."""
+        mentions: dict[str, set[Routine]] = {}
+        for routine in self.module.routines:
+            for word in words_of(routine.body):
+                mentions.setdefault(word, set()).add(routine)
+        return mentions
+
+    def is_called(self, routine: Routine) -> bool:
+        return bool(self._mentions.get(routine.name.lower()))
+
+    def others_mention(self, routine: Routine, user_variable: str) -> bool:
+        """Whether something that runs during this routine may give the variable another type."""
+        others = self._mentions.get(f"@{user_variable}", set()) - {routine}
+        return any(other.kind == "trigger" or routine in self._reaching(other) for other in others)
+
+    def _reaching(self, routine: Routine) -> set[Routine]:
+        found: set[Routine] = set()
+        pending = [routine]
+        while pending:
+            callers = self._mentions.get(pending.pop().name.lower(), set()) - found
+            found |= callers
+            pending += callers
+        return found
+
+    def may_run_out_of_rows(self, routine: Routine) -> bool:
+        """Whether a call of it can fail with NOT FOUND."""
+        return any(each is routine or routine in self._reaching(each) for each in self._not_found_raisers)
+
+    @cached_property
+    def _not_found_raisers(self) -> list[Routine]:
+        def raises(survey: Survey) -> bool:
+            statements = list(survey.walk())
+            signals = (each.condition for each in statements if isinstance(each, tree.Signal) and each.condition)
+            fetches = any(isinstance(each, tree.Fetch) for each in statements)
+            return (fetches and not survey.watches_no_data) or any(each.value[:2] == "02" for each in signals)
+
+        return [survey.routine for survey in self._readable() if raises(survey)]
+
+    def _mark_no_data_watchers(self) -> None:
+        """A procedure reports a last empty SELECT INTO only if some caller has a handler for it."""
+        if self.module.dialect is not Dialect.MYSQL:
+            return
+        pending = [survey for survey in self._readable() if survey.watches_no_data]
+        by_name = {survey.routine.name.lower(): survey for survey in self._readable()}
+        while pending:
+            for name in pending.pop().calls:
+                callee = by_name.get(name[-1].lower())
+                if callee and "no data" not in callee.statuses:
+                    callee.statuses.add("no data")
+                    pending.append(callee)

@@ -1,0 +1,330 @@
+"""MySQL's condition handlers, SIGNAL and GET DIAGNOSTICS.
+
+An EXIT handler is a catch around its block. A CONTINUE handler is a catch around each statement that can raise what
+it handles. NOT FOUND is raised only at known places, so its handler is simply written there.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from engine.ir import expressions as ir
+from engine.ir import statements as stmt
+from engine.ir.lowering import assignments, control, values
+from engine.ir.lowering.context import ActiveError, Context, Target
+from engine.ir.lowering.conversions import convert
+from engine.ir.lowering.errors import ROUTINE_EXCEPTION, SQL_ERROR, catch_chain, error_variable, new_error, rethrow
+from engine.ir.lowering.survey import written_by
+from engine.ir.lowering.variables import Names
+from engine.ir.statements import Assign, Evaluate, If, Stmt, Throw, Try
+from engine.ir.values import SESSION, Apply, Expr, Literal, Nulls
+from engine.sql import statement_tree as tree
+from engine.sql.statement_tree import Condition
+from engine.sql.types import BOOLEAN, INT, TEXT, VOID
+
+_NO_DATA_CODE = "1329"
+# dev.mysql.com/doc/refman/8.4/en/handler-scope.html; between the last two, the first declared wins.
+_RANKS = {"code": 0, "state": 1, "exception": 2, "warning": 3, "not found": 3}
+_CLASS_TESTS = {"exception": "isException", "warning": "isWarning", "not found": "isNotFound"}
+_KNOWN_CODES = {
+    **{"1048": "column cannot be null", "1062": "duplicate key", "1146": "no such table", "1172": "too many rows"},
+    **{"1205": "lock wait timeout", "1213": "deadlock", "1264": "out of range", "1406": "data too long"},
+    **{"1451": "row is referenced", "1452": "no referenced row", "3819": "check violated", "1329": "no data"},
+}
+_KNOWN_STATES = {"23000": "constraint violation", "40001": "serialization failure"}
+_ITEMS = {"MESSAGE_TEXT": ("message", TEXT), "RETURNED_SQLSTATE": ("sqlState", TEXT), "MYSQL_ERRNO": ("code", INT)}
+_BLANK_ITEMS = ("CONSTRAINT_CATALOG", "CONSTRAINT_SCHEMA", "CONSTRAINT_NAME", "CATALOG_NAME", "CURSOR_NAME")
+
+
+@dataclass(eq=False)
+class Handler:
+    syntax: tree.Handler
+    # Each with the name that the source gives it, if any.
+    conditions: list[tuple[Condition, str | None]]
+
+
+@dataclass(eq=False)
+class HandlerScope:
+    handlers: list[Handler]
+    names: Names
+    block: Target
+    # Set while a CONTINUE handler runs, because the handlers of its own block must not catch what it raises.
+    running: ir.Variable = field(default_factory=lambda: ir.Variable("in handler", BOOLEAN, "helper"))
+
+
+def _resolved(ctx: Context, condition: Condition) -> tuple[Condition, str | None]:
+    if condition.kind != "name":
+        return condition, None
+    for names in ctx.names.outwards():
+        if known := names.conditions.get(condition.value.lower()):
+            return known, condition.value
+    raise ctx.refuse(f"the condition {condition.value} is not declared")
+
+
+def block_with_handlers(ctx: Context, block: tree.Block) -> None:
+    ctx.features.add("handler")
+    handlers = [Handler(each, [_resolved(ctx, condition) for condition in each.conditions]) for each in block.handlers]
+    scope = HandlerScope(handlers, ctx.names, ctx.targets[-1])
+    ctx.emit(Assign(scope.running, ir.FALSE, droppable=True))
+    ctx.handlers.append(scope)
+    body = control.lowered(ctx, block.body)
+    error = error_variable()
+    clauses = []
+    for handler in _by_rank([each for each in handlers if not each.syntax.continues and _can_catch(ctx, each, body)]):
+        test = _test(handler, error, scope, outranking=[each for each in handlers if not each.syntax.continues])
+        clauses.append((test, _handler_body(ctx, len(ctx.handlers) - 1, handler, error)))
+    ctx.emit(*_try(ctx, body, error, clauses))
+    ctx.handlers.pop()
+
+
+@contextmanager
+def guarded(ctx: Context) -> Iterator[None]:
+    """Give what is emitted inside to the CONTINUE handlers in force, as one statement."""
+    if not any(handler.syntax.continues for scope in ctx.handlers for handler in scope.handlers):
+        yield
+        return
+    with ctx.collect() as body:
+        yield
+    error = error_variable()
+    clauses: list[tuple[Expr, list[Stmt]]] = []
+    inner_exits: list[Expr] = []
+    for depth in reversed(range(len(ctx.handlers))):
+        scope = ctx.handlers[depth]
+        possible = [handler for handler in scope.handlers if _can_catch(ctx, handler, _unguarded(body))]
+        for handler in _by_rank([each for each in possible if each.syntax.continues]):
+            test = ir.join("AND", [_test(handler, error, scope, possible), *map(ir.negate, inner_exits)])
+            clauses.append((test, _continuing(ctx, depth, handler, error)))
+        inner_exits += [_test(each, error, scope, ()) for each in possible if not each.syntax.continues]
+    ctx.emit(*_try(ctx, body, error, clauses))
+
+
+def _unguarded(body: list[Stmt]) -> list[Stmt]:
+    """Of an IF, a CASE or a loop, only its own conditions: each statement inside has its own guard."""
+    parts: list[Stmt] = []
+    for statement in body:
+        parts += [statement] if isinstance(statement, Throw) else map(Evaluate, statement.expressions())
+        inner = (each for part in statement.bodies() for each in part if each.span in (None, statement.span))
+        parts += _unguarded(list(inner))
+    return parts
+
+
+def _try(ctx: Context, body: list[Stmt], error: ir.Variable, clauses: list[tuple[Expr, list[Stmt]]]) -> list[Stmt]:
+    if not clauses:
+        return body
+    changed = stmt.assigned(body)
+    passes = [ir.read(scope.running) for scope in ctx.handlers if scope.running in changed and _is_outer(scope, body)]
+    handler = [If(flag, [rethrow(error)]) for flag in passes]
+    counted = [Assign(ctx.row_count, ir.integer(-1), droppable=True, span=ctx.span)] * (
+        "row count" in ctx.survey.statuses
+    )
+    return [Try(body, error, [*counted, *handler, *catch_chain(error, clauses)])]
+
+
+def _is_outer(scope: HandlerScope, body: list[Stmt]) -> bool:
+    """Whether the body sets the scope's flag because a handler runs, and not merely to start it off."""
+    return any(
+        isinstance(each, Assign) and each.variable is scope.running and each.value is ir.TRUE
+        for each in stmt.walk(body)
+    )
+
+
+def _by_rank(handlers: Sequence[Handler]) -> list[Handler]:
+    return sorted(handlers, key=lambda handler: max(_RANKS[condition.kind] for condition, _ in handler.conditions))
+
+
+def _test(handler: Handler, error: ir.Variable, scope: HandlerScope, outranking: Sequence[Handler]) -> Expr:
+    """Whether the error is this handler's: it matches, and no handler tested later matches it more closely."""
+    order = _by_rank(scope.handlers)
+    rivals = [
+        entry
+        for other in outranking
+        if other is not handler
+        and (other.syntax.continues != handler.syntax.continues or order.index(other) > order.index(handler))
+        for entry in other.conditions
+    ]
+    tests = []
+    for condition, name in handler.conditions:
+        closer = [entry for entry in rivals if _RANKS[entry[0].kind] < min(_RANKS[condition.kind], 2)]
+        tests.append(
+            ir.join("AND", [_matches(error, condition, name), *(ir.negate(_matches(error, *c)) for c in closer)])
+        )
+    return ir.join("OR", tests)
+
+
+def _matches(error: ir.Variable, condition: Condition, name: str | None) -> Expr:
+    if condition.kind in _CLASS_TESTS:
+        return ir.Method(BOOLEAN, ir.read(error), _CLASS_TESTS[condition.kind])
+    is_code = condition.kind == "code"
+    type_, value = (INT, int(condition.value)) if is_code else (TEXT, condition.value)
+    name = name or (_KNOWN_CODES if is_code else _KNOWN_STATES).get(condition.value)
+    constant = ir.Named(type_, value, name) if name else Literal(type_, value)
+    return ir.Method(BOOLEAN, ir.read(error), "hasCode" if is_code else "hasState", (constant,))
+
+
+def _is_no_data(condition: Condition) -> bool:
+    return condition.kind == "not found" or condition.value in ("02000", _NO_DATA_CODE)
+
+
+def _can_catch(ctx: Context, handler: Handler, body: Sequence[Stmt]) -> bool:
+    parts = list(stmt.all_expressions(body))
+    thrown = [each.error for each in stmt.walk(body) if isinstance(each, Throw)]
+    states = {_state_of(error) for error in thrown}
+    callees = [ctx.module.survey(part.routine) for part in parts if isinstance(part, ir.CallRoutine)]
+    warns = any(isinstance(part, Apply) and part.method == "raiseWarning" for part in parts)
+    writes = any(isinstance(part, ir.RunQuery) and (part.query.writes or part.query.functions) for part in parts)
+
+    def can_raise(condition: Condition) -> bool:
+        if _is_no_data(condition):
+            return any(state is None or state.startswith("02") for state in states) or any(
+                ctx.module.may_run_out_of_rows(callee.routine) for callee in callees
+            )
+        if condition.value in ("23000", "1062", "1451", "1452", "1048", "3819", "45000", "1644"):
+            return bool(callees or writes or states & {None, condition.value} or (condition.kind == "code" and thrown))
+        return warns or stmt.may_fail(body)
+
+    return any(can_raise(condition) for condition, _ in handler.conditions)
+
+
+def _state_of(error: Expr) -> str | None:
+    """Of an error that is raised here; None if it is not known until then."""
+    if isinstance(error, Apply) and error.method.startswith("noData"):
+        return "02000"
+    state = error.args[0] if isinstance(error, ir.New | Apply) else None
+    return str(state.value) if isinstance(state, Literal) else None
+
+
+def _handler_body(ctx: Context, depth: int, handler: Handler, error: ir.Variable) -> list[Stmt]:
+    """A handler runs with the names of its own block, and under the handlers of the blocks around that."""
+    scope = ctx.handlers[depth]
+    saved = ctx.handlers, ctx.error, ctx.span
+    first = handler.syntax.body[0]
+    while isinstance(first, tree.Block) and (first.declarations or first.body):
+        first = (first.declarations or first.body)[0]
+    warns = any(_is_no_data(each) or each.kind == "warning" or each.value[:2] == "01" for each, _ in handler.conditions)
+    ctx.handlers, ctx.error = ctx.handlers[:depth], ActiveError(error, warns, first.span)
+    for statement in handler.syntax.walk():
+        for target in written_by(statement):
+            if symbol := assignments.symbol_of(ctx, target):
+                symbol.untouched_in = None
+    with ctx.scope(parent=scope.names), ctx.collect() as body:
+        control.comments(ctx, handler.syntax)
+        ctx.body.extend(control.lowered(ctx, handler.syntax.body))
+    ctx.handlers, ctx.error, ctx.span = saved
+    return body
+
+
+def _continuing(ctx: Context, depth: int, handler: Handler, error: ir.Variable) -> list[Stmt]:
+    body, running = _handler_body(ctx, depth, handler, error), ctx.handlers[depth].running
+    if not stmt.may_fail(body):
+        return body
+    return [Assign(running, ir.TRUE, droppable=True), *body, Assign(running, ir.FALSE, droppable=True)]
+
+
+def _handler_for(ctx: Context, state: str, code: str, *, is_warning: bool) -> tuple[int, Handler] | None:
+    def matches(condition: Condition) -> bool:
+        classes = {"not found": state[:2] == "02", "warning": is_warning or state[:2] == "01"}
+        return classes.get(condition.kind, condition.value == {"code": code, "state": state}.get(condition.kind))
+
+    for depth in reversed(range(len(ctx.handlers))):
+        found = [
+            (_RANKS[c.kind], each) for each in ctx.handlers[depth].handlers for c, _ in each.conditions if matches(c)
+        ]
+        if found:
+            return depth, min(found, key=lambda entry: entry[0])[1]
+    return None
+
+
+def no_data_matters(ctx: Context) -> bool:
+    return ctx.tracks(ctx.no_data) or _handler_for(ctx, "02000", _NO_DATA_CODE, is_warning=True) is not None
+
+
+def no_data(ctx: Context, *, is_error: bool) -> None:
+    """Raise NOT FOUND: an error after a FETCH, and only a warning after a SELECT INTO."""
+    raised = Apply(ROUTINE_EXCEPTION, "SqlError", "noData" if is_error else "noDataWarning", (), Nulls.NEVER)
+    found = _handler_for(ctx, "02000", _NO_DATA_CODE, is_warning=not is_error)
+    if found is None:
+        if is_error:
+            ctx.emit(Throw(raised))
+        else:
+            ctx.set_status(ctx.no_data, ir.TRUE)
+        return
+    depth, handler = found
+    error = error_variable()
+    caught = Assign(error, Apply(SQL_ERROR, "SqlError", "of", (raised,), Nulls.NEVER), droppable=True)
+    if handler.syntax.continues:
+        ctx.emit(caught, *_continuing(ctx, depth, handler, error))
+        return
+    body = _handler_body(ctx, depth, handler, error)
+    others = [each for scope in ctx.handlers[depth:] for each in scope.handlers if each is not handler]
+    if others and stmt.may_fail(body):
+        ctx.emit(Throw(raised))
+    else:
+        ctx.emit(caught, *body, control.leave(ctx.handlers[depth].block))
+
+
+def check_warnings(ctx: Context) -> None:
+    """After a statement that may have warned, where a handler waits for that."""
+    if _handler_for(ctx, "01000", "", is_warning=True):
+        ctx.emit(Evaluate(Apply(VOID, SESSION, "raiseWarning", (), Nulls.NEVER, may_fail=True, volatile=True)))
+
+
+def signal(ctx: Context, statement: tree.Signal) -> None:
+    ctx.features.add("raise")
+    if statement.again and ctx.error is None:
+        ctx.emit(Throw(new_error("0K000", "RESIGNAL when handler not active", 1645)))
+        return
+    state = _resolved(ctx, statement.condition)[0].value if statement.condition else None
+    items = dict(statement.items)
+    if others := sorted(items.keys() - {"MESSAGE_TEXT", "MYSQL_ERRNO"}):
+        ctx.note(ctx.span, "signal-items", "warning", f"The Java exception does not carry {', '.join(others)}.")
+    caught = ir.read(ctx.error.variable) if statement.again and ctx.error else None
+    if caught and ctx.error and state is None and not items:
+        again = rethrow(ctx.error.variable)
+        # A warning that is raised again stays a warning, and the handler goes on.
+        ctx.emit(If(ir.Method(BOOLEAN, caught, "isError"), [again]) if ctx.error.may_be_warning else again)
+        return
+    defaults = {"01": (1642, "warning"), "02": (1643, "not found")}
+    number, kind = defaults.get((state or "")[:2], (1644, "exception"))
+    message = ir.Method(TEXT, caught, "message") if caught else ir.text(f"Unhandled user-defined {kind} condition")
+    code = ir.Method(INT, caught, "code") if caught and state is None else ir.integer(number)
+    if node := items.get("MESSAGE_TEXT"):
+        message = convert(ctx, values.expression(ctx, node), TEXT)
+    if node := items.get("MYSQL_ERRNO"):
+        code = values.typed(ctx, node, INT)
+    if kind == "warning" and not _handler_for(ctx, state or "", str(getattr(code, "value", "")), is_warning=True):
+        ctx.emit(stmt.Log("warn", ["", ""], ir.ListOf(VOID, (message,))))
+        return
+    raised = ir.text(state) if state else ir.Method(TEXT, caught or message, "sqlState")
+    is_usual = isinstance(code, Literal) and code.value == 1644
+    args = (raised, message) if is_usual else (raised, code, message)
+    ctx.emit(Throw(Apply(ROUTINE_EXCEPTION, "SqlError", "signal", args, Nulls.NEVER)))
+
+
+def get_diagnostics(ctx: Context, statement: tree.GetDiagnostics) -> None:
+    error = ctx.error
+    earlier = [
+        each
+        for each in ctx.survey.walk()
+        if error and error.first and error.first.start <= each.span.start < statement.span.start
+    ]
+    is_shown = error and (statement.stacked or all(isinstance(each, tree.GetDiagnostics) for each in earlier))
+    for target, item in statement.items:
+        if item == "ROW_COUNT":
+            assignments.store(ctx, target, ir.read(ctx.row_count))
+        elif error is None:
+            raise ctx.refuse(f"{item} is read outside a handler, where Java keeps no diagnostics")
+        elif item == "NUMBER":
+            assignments.store(ctx, target, ir.integer(int(bool(is_shown))))
+        elif not is_shown:
+            message = (
+                "The statement before this GET DIAGNOSTICS empties the diagnostics area, so MySQL assigns nothing"
+                " here, and neither does the Java. GET STACKED DIAGNOSTICS was probably meant."
+            )
+            ctx.note(ctx.span, "diagnostics-cleared", "warning", message)
+        elif item in _ITEMS:
+            assignments.store(ctx, target, ir.Method(_ITEMS[item][1], ir.read(error.variable), _ITEMS[item][0]))
+        elif item in (*_BLANK_ITEMS, "SCHEMA_NAME", "TABLE_NAME", "COLUMN_NAME"):
+            # MySQL fills these in only for a SIGNAL that sets them, which has its own finding.
+            assignments.store(ctx, target, ir.text(""))
+        else:
+            raise ctx.refuse(f"the diagnostics item {item} has no Java form")

@@ -1,0 +1,162 @@
+"""A module's tables, views and routines, as its routines and views see them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from engine.findings import Finding, Severity
+from engine.ir.analysis.resolver import Resolver
+from engine.ir.analysis.scopes import Reference
+from engine.ir.builtins.mysql import MySqlSemantics
+from engine.ir.builtins.postgres import PostgresSemantics
+from engine.ir.lowering.overloads import choose_overload
+from engine.ir.semantics import Semantics
+from engine.ir.shapes import query_row, without_modifiers
+from engine.ir.values import Expr
+from engine.options import Dialect
+from engine.sql.catalog import Column, Table
+from engine.sql.expression_parser import Grammar
+from engine.sql.module import Module, Routine
+from engine.sql.query_tree import parse_query
+from engine.sql.source import Span, Untranslatable
+from engine.sql.tokens import tokenize
+from engine.sql.type_names import row_type
+from engine.sql.types import TEXT, UNKNOWN, Field, Kind, SqlType, array_of
+
+_MYSQL_COLLATION = "utf8mb4_0900_ai_ci"
+
+
+class Schema:
+    def __init__(self, module: Module) -> None:
+        self.dialect = module.dialect
+        # A copy, in which views get their columns, so that %ROWTYPE and %TYPE see them too.
+        tables = {key: replace(table, columns=list(table.columns)) for key, table in module.catalog.tables.items()}
+        self.catalog = replace(module.catalog, tables=tables)
+        self.routines: dict[str, list[Routine]] = defaultdict(list)
+        for routine in module.routines:
+            if routine.kind != "trigger":
+                self.routines[self.catalog.fold(routine.name)].append(routine)
+        # With the first place that needs each.
+        self.missing_tables: dict[str, Span] = {}
+        self._untyped = {id(table) for table in tables.values() if table.query}
+        self._unknown: set[int] = set()
+        for table in tables.values():
+            self.columns(table)
+        self._rows = {row.name: row for row in map(row_type, tables.values())}
+
+    def semantics(self, search_path: Sequence[str], sql_mode: frozenset[str] | None = None) -> Semantics:
+        if self.dialect is Dialect.POSTGRES:
+            return PostgresSemantics()
+        database = self.catalog.fold(search_path[0]) if search_path else ""
+        return MySqlSemantics(self.catalog.collations.get(database, _MYSQL_COLLATION), sql_mode)
+
+    def columns(self, table: Table) -> list[Field] | None:
+        if id(table) in self._untyped:
+            self._untyped.remove(id(table))
+            # Unknown meanwhile, which also ends a view that names itself.
+            self._unknown.add(id(table))
+            self._type_view(table)
+        if id(table) in self._unknown:
+            return None
+        return [Field(column.name, column.type, column.nullable, column.comment) for column in table.columns]
+
+    def _type_view(self, table: Table) -> None:
+        assert table.query
+        surroundings = Surroundings(self, Grammar(self.catalog, table.search_path), self.semantics(table.search_path))
+        try:
+            tokens = tokenize(table.query, self.dialect)[:-1]
+            outputs = Resolver(parse_query(tokens, self.dialect), surroundings).resolve()
+        except Untranslatable:
+            return
+        if outputs is not None:
+            add_query_columns(table, [output.field() for output in outputs])
+            self._unknown.remove(id(table))
+
+    def completed(self, type_: SqlType) -> SqlType:
+        """A header is read before views are typed, so a view's row has no fields there."""
+        if type_.element:
+            return array_of(self.completed(type_.element))
+        return self._rows.get(type_.name, type_) if type_.kind is Kind.ROW and not type_.fields else type_
+
+    def declared(self, type_: SqlType) -> SqlType:
+        """The type of a parameter or a function's result."""
+        return type_ if self.dialect is Dialect.MYSQL else without_modifiers(self.completed(type_))
+
+    def output_row(self, routine: Routine) -> SqlType:
+        """The OUT parameters, or the columns of RETURNS TABLE, as one row."""
+        outputs = [each for each in routine.parameters if each.mode in ("out", "inout", "table")]
+        fields = [Field(each.name or f"column{n}", self.declared(each.type)) for n, each in enumerate(outputs, 1)]
+        suffix = "row" if routine.returns_set else "result"
+        hints = [f"@{routine.name} {suffix}", f"{routine.id} {suffix}"]
+        return query_row(fields, hints, f"{'A row' if routine.returns_set else 'The result'} of {routine.name}.")
+
+    def result_of(self, routine: Routine) -> SqlType:
+        """What a function gives in SQL; of a set, one element."""
+        row = self.output_row(routine)
+        if row.fields:
+            return row if len(row.fields) > 1 else row.fields[0].type
+        return self.declared(routine.returns)
+
+    def candidates(self, name: Sequence[str], search_path: Sequence[str], kind: str) -> list[Routine]:
+        fold = self.catalog.fold
+        namesakes = [routine for routine in self.routines.get(fold(name[-1]), ()) if routine.kind == kind]
+        if len(name) > 1:
+            return [routine for routine in namesakes if fold(routine.schema) in (fold(name[-2]), "")]
+        path = [fold(schema) for schema in search_path]
+        on_path = [routine for routine in namesakes if fold(routine.schema) in path]
+        return sorted(on_path, key=lambda routine: path.index(fold(routine.schema))) or namesakes
+
+
+def add_query_columns(table: Table, fields: Sequence[Field]) -> None:
+    """Complete a view or a CREATE TABLE ... AS with its query's columns."""
+    declared = {column.name.lower() for column in table.columns}
+    names = [*table.query_names, *(each.name for each in fields[len(table.query_names) :])]
+    for name, each in zip(names, fields, strict=False):
+        if name.lower() not in declared:
+            type_ = {Kind.UNTYPED: TEXT, Kind.NULL: UNKNOWN}.get(each.type.kind, replace(each.type, kept_scale=None))
+            table.columns.append(Column(name, type_, comment=each.comment))
+
+
+@dataclass
+class Surroundings:
+    """What a statement sees where there are no variables."""
+
+    schema: Schema
+    grammar: Grammar
+    semantics: Semantics
+    prefers: Literal["variable", "column", "neither"] = "column"
+    findings: dict[Finding, None] = field(default_factory=dict)
+
+    def variable_names(self) -> set[str]:
+        return set()
+
+    def reference(self, parts: Sequence[str], span: Span) -> Reference | None:
+        return None
+
+    def table(self, name: Sequence[str]) -> Table | None:
+        return self.schema.catalog.table(name, self.grammar.search_path)
+
+    def columns(self, table: Table) -> list[Field] | None:
+        return self.schema.columns(table)
+
+    def routine(self, name: Sequence[str], args: Sequence[Expr]) -> Routine | None:
+        candidates = self.schema.candidates(name, self.grammar.search_path, "function")
+        # Without a schema, the server's own function of that name comes first.
+        is_built_in = candidates and len(name) == 1 and self.semantics.result_type(name[0].lower(), args) is not None
+        if is_built_in and self.grammar.dialect is Dialect.MYSQL:
+            return None
+        return choose_overload(candidates, args, self.semantics, exactly=bool(is_built_in))
+
+    def result_of(self, routine: Routine) -> SqlType:
+        result = self.schema.result_of(routine)
+        return UNKNOWN if result.kind is Kind.ROW and not result.fields else result
+
+    def note(self, span: Span, code: str, severity: Severity, message: str) -> None:
+        self.findings[span.finding(code, severity, message)] = None
+
+    def note_missing(self, tables: Sequence[str], span: Span) -> None:
+        for table in tables:
+            self.schema.missing_tables.setdefault(table, span)
+        message = f"The scripts do not define {', '.join(tables)}, so this statement was not checked."
+        self.note(span, "missing-table", "review", message)

@@ -1,0 +1,208 @@
+"""Statements that run in the database: DML, result sets, temporary tables and transaction control."""
+
+from collections.abc import Sequence
+
+from engine.ir import expressions as ir
+from engine.ir.analysis.statement import SqlStatement, plain_statement
+from engine.ir.lowering import database_values, dynamic, into, mysql_handlers, queries, results, values
+from engine.ir.lowering.context import Context
+from engine.ir.lowering.errors import new_error
+from engine.ir.lowering.row_source import Wish
+from engine.ir.lowering.schema import add_query_columns
+from engine.ir.queries import Wording
+from engine.ir.statements import Assign, Evaluate, Throw
+from engine.ir.values import SESSION, Apply, Expr, Nulls
+from engine.sql import expression_tree as expr
+from engine.sql import statement_tree as tree
+from engine.sql.create_table import parse_create_table
+from engine.sql.cursor import Cursor
+from engine.sql.expression_parser import QUERY_STARTS, parse_expression
+from engine.sql.select_list import closing, find_keyword, list_items
+from engine.sql.tokens import Token, TokenKind, tokenize
+from engine.sql.types import BOOLEAN, INT, VOID
+
+_CHANGES = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
+_NOISE = ("IF", "NOT", "EXISTS", "TEMPORARY", "TEMP", "LOCAL", "GLOBAL", "UNLOGGED", "ONLY", "TABLE")
+_SESSION_METHODS = {
+    **{"start": "startTransaction", "commit": "commit", "rollback": "rollback", "savepoint": "savepoint"},
+    **{"rollback to": "rollbackTo", "release": "releaseSavepoint"},
+}
+
+
+def statement(ctx: Context, sql: tree.Sql) -> None:
+    if isinstance(sql.query, tree.DynamicQuery):
+        dynamic.execute(ctx, sql)
+        return
+    tokens = sql.query.tokens
+    if sql.into:
+        into.select_into(ctx, sql)
+    elif is_query(tokens):
+        _select(ctx, sql.query, discards=sql.discards)
+    elif tokens[0].key in (*_CHANGES, "WITH"):
+        _change(ctx, tokens)
+    else:
+        _command(ctx, tokens)
+    if ctx.mysql:
+        mysql_handlers.check_warnings(ctx)
+
+
+def is_query(tokens: Sequence[Token]) -> bool:
+    main = find_keyword(tokens, ("SELECT", *_CHANGES)) if tokens[0].key == "WITH" else None
+    return tokens[0].key in (*QUERY_STARTS, "(") and (main is None or tokens[main].key == "SELECT")
+
+
+def _select(ctx: Context, query: tree.StaticQuery, *, discards: bool) -> None:
+    if discards or (ctx.source.language == "sql" and not ctx.mysql):
+        _perform(ctx, query)
+    elif ctx.mysql:
+        result_set(ctx, query)
+    else:
+        raise ctx.refuse("this query has no INTO, so PostgreSQL refuses it when it runs (42601)")
+
+
+def result_set(ctx: Context, query: tree.StaticQuery | tree.DynamicQuery) -> None:
+    rows = queries.read(ctx, query, Wish(as_row=True, hints=[f"@{ctx.source.name} row"]))
+    listed = rows.all()
+    first = rows.element.fields[0].name if rows.element.fields else "dynamic"
+    name = f"{into.row_name(listed, first)} rows"
+    if ctx.tracks(ctx.found_rows):
+        listed = ctx.keep("rows", listed)
+        ctx.set_status(ctx.found_rows, ir.Method(INT, listed, "size"))
+    results.send(ctx, listed, name)
+    ctx.set_status(ctx.row_count, ir.integer(-1))
+
+
+def _perform(ctx: Context, query: tree.StaticQuery) -> None:
+    if items := queries.plain_items(ctx, query.tokens):
+        for node, _ in items:
+            discard(ctx, values.expression(ctx, node))
+        ctx.set_status(ctx.found, ir.TRUE)
+        ctx.set_status(ctx.row_count, ir.integer(0 if ctx.mysql else 1))
+        return
+    rows = queries.read(ctx, query, Wish())
+    if rows.single and rows.solid and not ctx.tracks(ctx.row_count) and ctx.tracks(ctx.found):
+        ctx.emit(Assign(ctx.found, ir.negate(ir.is_null(rows.single()))))
+    elif ctx.tracks(ctx.found) or ctx.tracks(ctx.row_count):
+        _counted(ctx, ir.Method(INT, rows.listed(), "size"))
+    else:
+        discard(ctx, rows.single() if rows.single else rows.listed())
+
+
+def discard(ctx: Context, value: Expr) -> None:
+    """Work a value out for what that does."""
+    while isinstance(value, ir.FieldOf | ir.ListOf) or (isinstance(value, Apply) and value.method == "orEmpty"):
+        value = next(ir.operands(value), ir.TRUE)
+    if isinstance(value, ir.RunQuery | ir.CallRoutine | ir.Method) or (isinstance(value, Apply) and not value.plain):
+        ctx.emit(Evaluate(value))
+    elif not ir.is_harmless(value):
+        ctx.emit(Assign(ir.Variable("unused", value.type, "helper"), value))
+
+
+def _counted(ctx: Context, count: Expr) -> None:
+    if ctx.tracks(ctx.row_count):
+        ctx.emit(Assign(ctx.row_count, count, droppable=True))
+        count = ir.read(ctx.row_count)
+    elif not ctx.tracks(ctx.found):
+        ctx.emit(Evaluate(count))
+    ctx.set_status(ctx.found, ir.Comparison(BOOLEAN, ">", count, ir.integer(0)))
+
+
+def _change(ctx: Context, tokens: Sequence[Token]) -> None:
+    if [token.key for token in tokens[-3:-1]] == ["CURRENT", "OF"]:
+        raise ctx.refuse("WHERE CURRENT OF has no translation; name the row by its key")
+    sql, computed = database_values.with_java_parts(ctx, tokens, _calls_among_values(ctx, tokens))
+    if sql.gives_rows and ctx.source.language != "sql":
+        raise ctx.refuse("this statement has RETURNING but no INTO, so PostgreSQL refuses it when it runs (42601)")
+    if sql.gives_rows:
+        listed = queries.statement_rows(ctx, sql, Wish()).listed()
+        ctx.emit(Evaluate(database_values.substituted(listed, computed)))
+    else:
+        _counted(ctx, database_values.substituted(sql.count(), computed))
+
+
+def _calls_among_values(ctx: Context, tokens: Sequence[Token]) -> list[expr.Node]:
+    """The module's functions that INSERT ... VALUES calls just once, and that Java can call in its place."""
+    start = find_keyword(tokens, ("VALUES",)) if tokens[0].key == "INSERT" else None
+    if start is None or start + 2 >= len(tokens) or tokens[start + 1].key != "(":
+        return []
+    after = closing(tokens, start + 1) + 1
+    if after < len(tokens) and tokens[after].key == ",":
+        return []
+    items = [tokens[place.start : place.stop] for place in list_items(tokens, start + 2, ())]
+    nodes = [parse_expression(item, ctx.grammar) for item in items if item]
+    return [
+        node
+        for node in nodes
+        if database_values.is_routine_call(ctx, node)
+        and all(ctx.symbol(part.parts) for part in node.walk() if isinstance(part, expr.Name))
+    ]
+
+
+def _command(ctx: Context, tokens: Sequence[Token]) -> None:
+    keys = [token.key for token in tokens]
+    if keys[0] == "CREATE" and "TABLE" in keys[:4]:
+        ctx.emit(Evaluate(_create_table(ctx, tokens)))
+    else:
+        if any(token.kind is TokenKind.POSITIONAL for token in tokens) or _names_variable(ctx, tokens):
+            raise ctx.refuse(f"a variable cannot be bound in {keys[0]}")
+        ctx.emit(Evaluate(plain_statement(tokens, ctx, *_command_wording(ctx, tokens))))
+    if keys[0] not in ("SET", "LOCK", "NOTIFY", "RESET") and not {"TEMPORARY", "TEMP"} & set(keys[:3]):
+        if not any(ctx.fold(token.value) in ctx.temporary_tables for token in tokens):
+            ctx.note(ctx.span, "ddl", "warning", f"It runs {keys[0]}, so the application's account needs that right.")
+    ctx.set_status(ctx.row_count, ir.integer(0))
+
+
+def _names_variable(ctx: Context, tokens: Sequence[Token]) -> bool:
+    """Only MySQL reads variables in such statements, and only after `=`."""
+    start = find_keyword(tokens, ("=",)) if ctx.mysql and tokens[0].key == "SET" else None
+    return start is not None and any(token.is_name and ctx.symbol([token.value]) for token in tokens[start:])
+
+
+def _command_wording(ctx: Context, tokens: Sequence[Token]) -> tuple[Wording, str | None]:
+    verb = tokens[0].key.lower()
+    words = [token for token in tokens[1:] if token.is_name and token.key not in _NOISE]
+    table = next(
+        (found for token in words if (found := ctx.table(Cursor([token], ctx.grammar.dialect).qualified_name()))), None
+    )
+    others = tuple(token.value for token in words if not table or token.value.lower() != table.name.lower())
+    if table is None and verb in ("drop", "truncate") and words:
+        return Wording(verb), words[-1].value
+    return Wording(
+        verb, others[:2], marks=(*others[2:], *(token.key for token in tokens if token.key in _NOISE))
+    ), table and table.name  # type: ignore[return-value]
+
+
+def _create_table(ctx: Context, tokens: Sequence[Token]) -> Expr:
+    table = parse_create_table(tokens, ctx.grammar.catalog, ctx.grammar.search_path)
+    ctx.features |= {"temporary-table"} if table.kind == "temporary" else set()
+    table.kind = "temporary"
+    run = plain_statement(tokens, ctx, Wording("create"), table.name)
+    if table.query:
+        query = tokenize(table.query, ctx.grammar.dialect, ctx.grammar.sql_mode)[:-1]
+        sql = SqlStatement(query, ctx)
+        if sql.outputs is not None:
+            add_query_columns(table, [output.field() for output in sql.outputs])
+        sql.name_variables()
+        sql.wording, sql.resolver.subject = Wording("create", marks=sql.wording.marks), table.name
+        after = [token for token in tokens if token.span.start >= table.query.end]
+        if after:
+            sql.text.append_clause(" ".join(token.value for token in after))
+        run = sql.count(prefix=[token for token in tokens if token.span.start < table.query.start])
+    table.query = None
+    ctx.temporary_tables[ctx.fold(table.name)] = table
+    ctx.module.remember_temporary_table(ctx.fold(table.name), table)
+    return run
+
+
+def transaction(ctx: Context, statement: tree.Transaction) -> None:
+    ctx.features.add("savepoint" if statement.savepoint else "transaction")
+    if not ctx.mysql and ctx.source.kind == "function":
+        message = "A function cannot end a transaction: PostgreSQL raises 2D000 here, and so does the Java."
+        ctx.note(ctx.span, "commit-in-function", "review", message)
+        ctx.emit(Throw(new_error("2D000", "invalid transaction termination")))
+        return
+    args = (ir.text(statement.savepoint),) if statement.savepoint else ()
+    may_fail = statement.action in ("rollback to", "release") or not ctx.mysql
+    ctx.emit(Evaluate(Apply(VOID, SESSION, _SESSION_METHODS[statement.action], args, Nulls.NEVER, may_fail, True)))
+    if ctx.mysql:
+        ctx.set_status(ctx.row_count, ir.integer(0))

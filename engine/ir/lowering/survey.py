@@ -1,0 +1,180 @@
+"""What has to be known of a whole routine before its first statement can be lowered."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Literal
+
+from engine.ir.lowering.schema import Schema
+from engine.options import Dialect
+from engine.sql import expression_tree as expr
+from engine.sql import statement_tree as tree
+from engine.sql.cursor import Cursor
+from engine.sql.expression_parser import Grammar
+from engine.sql.module import Routine
+from engine.sql.mysql_body import MySqlBodyParser
+from engine.sql.postgres_body import PostgresBodyParser
+from engine.sql.source import Untranslatable
+from engine.sql.tokens import TokenKind, tokenize
+
+_STATUS_WORDS = {"FOUND": "found", "ROW_COUNT": "row count", "FOUND_ROWS": "found rows"}
+_LOGICAL = (expr.Not, expr.Logical, expr.Comparison, expr.Is, expr.Between, expr.In)
+_JOINERS = ("||", "concat", "concat_ws", "format", "if", "coalesce", "ifnull")
+_PREFERENCES: dict[str, Literal["variable", "column"]] = {"use_variable": "variable", "use_column": "column"}
+
+
+class Survey:
+    def __init__(self, routine: Routine, schema: Schema) -> None:
+        if routine.problem:
+            raise routine.problem
+        if routine.language not in ("sql", "plpgsql") or routine.body is None:
+            raise Untranslatable(routine.statement.span, f"it is written in {routine.language}, not in SQL")
+        self.routine = routine
+        self.grammar = Grammar(schema.catalog, routine.search_path, routine.statement.sql_mode or frozenset())
+        self.tokens = tokenize(routine.body, schema.dialect, self.grammar.sql_mode)
+        self.prefers: Literal["variable", "column", "neither"] = "variable"
+        self.statements = self._parse()
+        keys = {token.key for token in self.tokens}
+        self.statuses = {status for word, status in _STATUS_WORDS.items() if word in keys}
+        self.words = keys
+        self.calls = [each.name for each in self.walk() if isinstance(each, tree.Call)]
+
+    def _parse(self) -> list[tree.Statement]:
+        parser: MySqlBodyParser | PostgresBodyParser
+        if self.grammar.dialect is Dialect.MYSQL:
+            parser = MySqlBodyParser(self.tokens, self.grammar)
+        else:
+            parser = PostgresBodyParser(self.tokens, self.grammar)
+            if self.routine.language == "sql":
+                self.prefers = "column"
+                return parser.sql_function_body()
+            setting = self.routine.settings.get("plpgsql.variable_conflict", "")
+            self.prefers = _PREFERENCES.get(parser.options().get("variable_conflict", setting), "neither")
+        statement = parser.statement()
+        while parser.cursor.accept(";"):
+            pass
+        if not parser.cursor.at_end:
+            raise parser.cursor.error("the end of the routine")
+        return [statement]
+
+    def walk(self) -> Iterator[tree.Statement]:
+        for statement in self.statements:
+            yield from statement.walk()
+
+    @cached_property
+    def watches_no_data(self) -> bool:
+        conditions = (
+            part for statement in self.walk() for part in statement.parts() if isinstance(part, tree.Condition)
+        )
+        return any(each.kind in ("not found", "warning") or each.value in ("02000", "1329") for each in conditions)
+
+    def created_tables(self) -> Iterator[str]:
+        for statement in self.walk():
+            if isinstance(statement, tree.Sql) and isinstance(statement.query, tree.StaticQuery):
+                cursor = Cursor(statement.query.tokens, self.grammar.dialect)
+                if cursor.accept("CREATE") and len(cursor.until(("TABLE",))) < 3 and cursor.accept("TABLE"):
+                    cursor.accept("IF", "NOT", "EXISTS")
+                    yield from cursor.qualified_name()[-1:] if cursor.peek().is_name else ()
+
+    @cached_property
+    def values(self) -> dict[str, list[expr.Node | None]]:
+        """What is assigned to each name, in any block; None for what does not come from an expression."""
+        values: dict[str, list[expr.Node | None]] = defaultdict(list)
+        for statement in self.walk():
+            match statement:
+                case tree.DeclareVariable(default=expr.Node() as default):
+                    for name in statement.names:
+                        values[name.lower()].append(default)
+                case tree.Assign():
+                    for target, value in statement.pairs:
+                        values[variable_key(target)].append(value)
+            for target in _other_targets(statement):
+                values[variable_key(target)].append(None)
+        values.pop("", None)
+        return dict(values)
+
+    @cached_property
+    def set_by_handlers(self) -> set[str]:
+        handlers = (statement for statement in self.walk() if isinstance(statement, tree.Handler))
+        assignments = (inner for handler in handlers for inner in handler.walk() if isinstance(inner, tree.Assign))
+        return {variable_key(target) for assignment in assignments for target, _ in assignment.pairs}
+
+    def holds_truth(self, name: str) -> bool:
+        """Whether a variable is only ever given 0, 1 or the outcome of a test."""
+        return all(map(_is_truth, self.values.get(name.lower(), [None])))
+
+    @cached_property
+    def statement_texts(self) -> set[str]:
+        """The variables in which the text of a dynamic statement is put together."""
+        parameters = {(parameter.name or "").lower() for parameter in self.routine.parameters}
+        pending = [statement.text for statement in self.walk() if isinstance(statement, tree.Prepare)]
+        parts = (part for statement in self.walk() for part in statement.parts())
+        pending += [part.text for part in parts if isinstance(part, tree.DynamicQuery)]
+        found: set[str] = set()
+        while pending:
+            for piece in text_pieces(pending.pop()):
+                key = variable_key(piece)
+                values = [value for value in self.values.get(key, [None]) if value]
+                is_assigned_plainly = len(values) == len(self.values.get(key, [None]))
+                has_text = any(isinstance(each, expr.Value) for value in values for each in text_pieces(value))
+                if key not in found and key not in parameters and is_assigned_plainly and has_text:
+                    found.add(key)
+                    pending += values
+        return found
+
+    @cached_property
+    def user_variables_set_by_sql(self) -> set[str]:
+        """Those assigned inside a query, whose type cannot be told."""
+        in_sql = (
+            part.tokens for statement in self.walk() for part in statement.parts() if isinstance(part, tree.StaticQuery)
+        )
+        pairs = (pair for tokens in in_sql for pair in itertools.pairwise(tokens))
+        return {
+            first.value.lower() for first, second in pairs if first.kind is TokenKind.VARIABLE and second.key == ":="
+        }
+
+
+def variable_key(node: expr.Node) -> str:
+    if isinstance(node, expr.UserVariable):
+        return f"@{node.name}"
+    return node.parts[0].lower() if isinstance(node, expr.Name) and len(node.parts) == 1 else ""
+
+
+def text_pieces(node: expr.Node) -> Iterator[expr.Node]:
+    """The strings and variables that an expression joins or chooses among."""
+    if isinstance(node, expr.Call) and node.name[-1].lower() in _JOINERS:
+        for arg in node.args[node.name[-1].lower() == "if" :]:
+            yield from text_pieces(arg)
+    elif isinstance(node, expr.Case):
+        for result in (*node.results, *filter(None, [node.otherwise])):
+            yield from text_pieces(result)
+    elif not isinstance(node, expr.Value) or isinstance(node.value, str):
+        yield node
+
+
+def written_by(statement: tree.Statement) -> list[expr.Node]:
+    return (
+        [target for target, _ in statement.pairs] if isinstance(statement, tree.Assign) else _other_targets(statement)
+    )
+
+
+def _other_targets(statement: tree.Statement) -> list[expr.Node]:
+    match statement:
+        case tree.Sql():
+            return statement.into
+        case tree.Fetch() | tree.ForQuery() | tree.ForEach():
+            return statement.targets
+        case tree.GetDiagnostics():
+            return [target for target, _ in statement.items]
+        case tree.Call():
+            return list(statement.args)
+    return []
+
+
+def _is_truth(node: expr.Node | None) -> bool:
+    if isinstance(node, expr.Number):
+        return node.text in ("0", "1")
+    if isinstance(node, expr.QueryTest):
+        return True
+    return isinstance(node, _LOGICAL) or (isinstance(node, expr.Value) and isinstance(node.value, bool))

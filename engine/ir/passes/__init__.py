@@ -1,0 +1,1 @@
+"""Small rewrites that keep the meaning and make the Java read well."""

@@ -1,0 +1,142 @@
+"""Removes the traces of translating one statement at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+from engine.ir import expressions as ir
+from engine.ir import statements as stmt
+from engine.ir.passes.liveness import Liveness
+from engine.ir.passes.reachability import completes
+from engine.ir.shapes import same_java
+from engine.ir.statements import Stmt
+from engine.ir.values import Expr
+from engine.sql.types import BOOLEAN
+
+
+def _replacing(variable: ir.Variable, value: Expr) -> Callable[[Expr], Expr | None]:
+    return lambda part: value if isinstance(part, ir.Read) and part.variable is variable else None
+
+
+def _read_counts(body: Sequence[Stmt]) -> Counter[ir.Variable]:
+    return Counter(part.variable for part in stmt.all_expressions(body) if isinstance(part, ir.Read))
+
+
+def name_loop_variables(body: list[Stmt]) -> None:
+    """`for (x : rows) { row = x; ... }` becomes `for (row : rows) { ... }`, where `row` is not needed afterwards."""
+    liveness = Liveness(body)
+    for loop in stmt.walk(body):
+        first = loop.body[0] if isinstance(loop, stmt.ForEach | stmt.ForRange) and loop.body else None
+        if not isinstance(first, stmt.Assign) or not isinstance(loop, stmt.ForEach | stmt.ForRange):
+            continue
+        is_copy = isinstance(first.value, ir.Read) and first.value.variable is loop.variable
+        if is_copy and first.variable not in liveness.beyond(loop) | stmt.assigned(loop.body[1:]):
+            del loop.body[0]
+            loop.variable.name, loop.variable.role = first.variable.name, first.variable.role
+            for inner in stmt.walk(loop.body):
+                inner.rewrite(_replacing(first.variable, ir.Read(first.variable.type, loop.variable)))
+
+
+def return_lists_directly(body: list[Stmt]) -> None:
+    """`rows.addAll(x); return rows;` becomes `return x;`, where nothing else is ever added."""
+    additions = [
+        (statements, each, each.value)
+        for statements in stmt.all_bodies(body)
+        for each in statements
+        if isinstance(each, stmt.Evaluate)
+        and isinstance(each.value, ir.Method)
+        and each.value.name in ("add", "addAll")
+    ]
+    if len(additions) != 1 or additions[0][2].name != "addAll":
+        return
+    statements, addition, call = additions[0]
+    following = stmt.code(statements[statements.index(addition) + 1 :])[:1]
+    if following and isinstance(following[0], stmt.Return) and ir.alike(following[0].value, call.receiver):
+        if same_java(call.args[0].type, call.receiver.type):
+            statements[statements.index(addition)] = stmt.Return(call.args[0], span=addition.span)
+
+
+def _first_worked_out(expr: Expr, wanted: Callable[[Expr], bool]) -> Expr | None:
+    """The wanted part, if it is sure to be worked out, and before anything that could be noticed."""
+    if wanted(expr):
+        return expr
+    parts = list(ir.operands(expr))
+    for part in parts[:1] if isinstance(expr, ir.Junction | ir.Conditional | ir.MapList) else parts:
+        if found := _first_worked_out(part, wanted):
+            return found
+        if not ir.is_harmless(part):
+            break
+    return None
+
+
+def _runs_once(statement: Stmt) -> bool:
+    return not isinstance(statement, stmt.While | stmt.DoWhile | stmt.ForRange) and len(statement.expressions()) == 1
+
+
+def lift_remembered_values(body: list[Stmt]) -> None:
+    """An assignment inside an expression becomes a statement before it, where that changes nothing."""
+    for statements in stmt.all_bodies(body):
+        for statement in list(filter(_runs_once, statements)):
+            pending = [statement]
+            while pending:
+                found = _first_worked_out(pending[-1].expressions()[0], lambda part: isinstance(part, ir.Remember))
+                if not isinstance(found, ir.Remember):
+                    pending.pop()
+                    continue
+                pending[-1].rewrite(lambda part, it=found: ir.read(it.variable) if part is it else None)  # type: ignore[misc]
+                lifted = stmt.Assign(found.variable, found.value, span=statement.span)
+                statements.insert(statements.index(pending[-1]), lifted)
+                pending.append(lifted)
+
+
+def inline_single_uses(body: list[Stmt]) -> None:
+    """A helper that only the next statement reads, and only once, gives way to its value."""
+    liveness = Liveness(body)
+    for statements in stmt.all_bodies(body):
+        for statement in reversed(list(statements)):
+            following = stmt.code(statements[statements.index(statement) + 1 :])[:1]
+            if isinstance(statement, stmt.Assign) and statement.variable.role == "helper" and following:
+                if _can_inline(statement, following[0], liveness):
+                    following[0].rewrite(_replacing(statement.variable, statement.value))
+                    statements.remove(statement)
+
+
+def _can_inline(assignment: stmt.Assign, user: Stmt, liveness: Liveness) -> bool:
+    variable, value = assignment.variable, assignment.value
+    if not _runs_once(user) or _read_counts([user])[variable] != 1 or variable in liveness.beyond(user):
+        return False
+    # A statement that writes reads better on a line of its own.
+    writes = any(isinstance(part, ir.RunQuery) and part.query.writes for part in ir.walk(value))
+    if writes and not isinstance(user, stmt.Assign):
+        return False
+    is_it = _replacing(variable, value)
+    return _first_worked_out(user.expressions()[0], lambda part: is_it(part) is not None) is not None
+
+
+def straighten_branches(body: list[Stmt]) -> None:
+    for statements in stmt.all_bodies(body):
+        for branch in [each for each in statements if isinstance(each, stmt.If)]:
+            is_test_for_presence = isinstance(branch.condition, ir.Not) and isinstance(
+                branch.condition.operand, ir.IsNull | ir.Method
+            )
+            is_guard = (
+                is_test_for_presence and branch.otherwise and completes(branch.then) and not completes(branch.otherwise)
+            )
+            if (not branch.then and branch.otherwise) or is_guard:
+                branch.condition = ir.negate(ir.IsTrue(BOOLEAN, branch.condition))
+                branch.then, branch.otherwise = branch.otherwise, branch.then
+            if not completes(branch.then) and not _is_chain(branch.otherwise):
+                index = statements.index(branch) + 1
+                is_link = len(stmt.code(statements)) == 1 and statements is not body
+                if not is_link:
+                    statements[index:index], branch.otherwise = branch.otherwise, []
+    _drop_last_return(body)
+
+
+def _is_chain(otherwise: Sequence[Stmt]) -> bool:
+    return len(otherwise) == 1 and isinstance(otherwise[0], stmt.If)
+
+
+def _drop_last_return(body: list[Stmt]) -> None:
+    last = stmt.code(body)[-1:]
+    if last and isinstance(last[0], stmt.Return) and last[0].value is None:
+        body.remove(last[0])

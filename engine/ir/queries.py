@@ -1,0 +1,71 @@
+"""A statement that stays SQL: one entry of a mapper."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.sql.catalog import Table
+from engine.sql.source import Span
+from engine.sql.types import SqlType
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where an argument is bound."""
+
+    index: int
+    # Whether the SQL around it settles its type, as a column that it is compared with or stored in does.
+    typed_by_context: bool = False
+
+
+@dataclass(frozen=True)
+class SqlComment:
+    text: str
+
+
+Part = str | Slot | SqlComment
+# Stands for a line break that is layout, unlike one inside a string. No other can be in a statement's text.
+LINE_BREAK = "\r"
+
+
+@dataclass(frozen=True)
+class Write:
+    table: str
+    # INSERT, UPDATE, DELETE or TRUNCATE.
+    event: str
+
+
+@dataclass(frozen=True)
+class Wording:
+    """What a mapper method's name can be made from, each part as plain words."""
+
+    verb: str
+    # What it reads or sets.
+    subjects: tuple[str, ...] = ()
+    # Columns compared with an argument, and with a constant.
+    keys: tuple[str, ...] = ()
+    filters: tuple[str, ...] = ()
+    # Names and constants that may set it apart from a statement much like it.
+    marks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Query:
+    span: Span
+    parts: tuple[Part, ...]
+    parameters: tuple[str, ...]
+    tag: Literal["select", "insert", "update", "delete"]
+    # `count` is the number of rows changed, `one` a row or null.
+    result: Literal["count", "one", "list"]
+    # Of a row, or of the only column.
+    element: SqlType | None
+    labels: tuple[str, ...]
+    wording: Wording
+    # The table whose mapper it belongs to.
+    table: str | None
+    reads: tuple[Table, ...] = ()
+    writes: tuple[Write, ...] = ()
+    # Ids of the module's functions that it calls.
+    functions: tuple[str, ...] = ()
+    locks: bool = False
+    # A procedural expression that has no Java form.
+    stands_in: bool = False

@@ -1,0 +1,59 @@
+"""A routine once it has been lowered."""
+
+from dataclasses import dataclass, field
+
+from engine.findings import Finding
+from engine.ir.expressions import CallRoutine, RunQuery, Variable
+from engine.ir.queries import Query
+from engine.ir.statements import Evaluate, Stmt, all_expressions
+from engine.ir.values import Expr
+from engine.sql.module import Routine
+from engine.sql.types import VOID, SqlType
+from engine.translation import ExpressionCounts
+
+
+@dataclass(frozen=True)
+class ResultSlot:
+    """Where a method's result holds a result set."""
+
+    # The field of the returned row, or None for the returned value itself.
+    index: int | None
+    several: bool = False
+
+
+@dataclass
+class Results:
+    """What a method returns, and what each part of it was in the source."""
+
+    type: SqlType = VOID
+    # Whether the whole of it is a function's value.
+    is_value: bool = False
+    # OUT and INOUT parameters are the first fields of the returned row, in this order.
+    out_names: tuple[str, ...] = ()
+    sets: tuple[ResultSlot, ...] = ()
+    # The field that tells whether a MySQL procedure ended on a SELECT INTO that found no row.
+    no_data: int | None = None
+
+
+@dataclass(eq=False)
+class LoweredRoutine:
+    routine: Routine
+    parameters: list[Variable]
+    # One for each of the last parameters.
+    defaults: list[Expr]
+    results: Results
+    body: list[Stmt]
+    documentation: str = ""
+    features: set[str] = field(default_factory=set)
+    findings: list[Finding] = field(default_factory=list)
+    expressions: ExpressionCounts = field(default_factory=ExpressionCounts)
+
+    def all_expressions(self) -> list[Expr]:
+        from_defaults = [Evaluate(value) for value in self.defaults]
+        return list(all_expressions([*self.body, *from_defaults]))
+
+    def queries(self) -> list[Query]:
+        return list(dict.fromkeys(expr.query for expr in self.all_expressions() if isinstance(expr, RunQuery)))
+
+    def callees(self) -> list[Routine]:
+        return list(dict.fromkeys(expr.routine for expr in self.all_expressions() if isinstance(expr, CallRoutine)))

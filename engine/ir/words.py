@@ -1,0 +1,49 @@
+"""Takes SQL's naming habits off names, leaving the words that mean something."""
+
+import re
+
+from engine.sql.source import Span
+
+_VARIABLE_AFFIX = re.compile(
+    r"^(?:_+|(?:[pvoilcr]|io|in|out|inout|var|arg|par|param|cp|cur|rec|lv|pi|po)_)|_(?:in|out)$|_+$", re.IGNORECASE
+)
+_HUNGARIAN = re.compile(r"^[pv](?=[A-Z][a-z])")
+_ROUTINE_PREFIX = re.compile(r"^(?:_+|(?:u?sp|u?fn|udf|proc|prc|pr|func|fun|[pf])_)", re.IGNORECASE)
+
+
+def bare_name(variable: str) -> str:
+    """`balance` for `v_balance`."""
+    name = variable.rpartition(".")[2].strip('@`" ')
+    return _usable(_HUNGARIAN.sub("", _VARIABLE_AFFIX.sub("", name)), name)
+
+
+def bare_routine_name(routine: str) -> str:
+    """`transfer` for `sp_transfer`."""
+    return _usable(_ROUTINE_PREFIX.sub("", routine), routine)
+
+
+def expanded(hint: str) -> str:
+    """In a hint for a Java name, `@` marks a routine's name and `$` a variable's."""
+    bare = {"@": bare_routine_name, "$": bare_name}
+    return re.sub(r"(?<!\S)([@$])(\S+)", lambda match: bare[match[1]](match[2]), hint)
+
+
+def split_words(name: str) -> list[str]:
+    """`login`, `password` for `loginPassword` and `LOGIN_PASSWORD` alike."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name)
+    return re.findall(r"[^\W_]+", spaced.lower())
+
+
+def has_word(name: str, word: str) -> bool:
+    """Whether some run of the name's words spells `word`. PostgreSQL folds `isDelete` into one word."""
+    own, wanted = split_words(name), "".join(split_words(word))
+    return any("".join(own[start:end]) == wanted for end in range(1, len(own) + 1) for start in range(end))
+
+
+def words_of(span: Span | None) -> set[str]:
+    """Every name and user variable in some text, in lower case. It may find more than the server would, never less."""
+    return set(re.findall(r"@?[\w$]+", span.text.lower())) if span else set()
+
+
+def _usable(shortened: str, original: str) -> str:
+    return shortened if shortened and not shortened[0].isdigit() else original

@@ -1,0 +1,64 @@
+"""The names of a method's variables. Java lets no local hide another, although SQL does."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from engine.ir import expressions as ir
+from engine.ir import statements as stmt
+from engine.ir.routines import LoweredRoutine
+from engine.ir.values import Expr
+from engine.ir.words import bare_name
+from engine.java import names
+
+
+class Locals:
+    def __init__(self, routine: LoweredRoutine, fields: Iterable[str]) -> None:
+        self._names: dict[ir.Variable, str] = {}
+        self._in_scope: set[str] = set(fields)
+        declared = (getattr(statement, "variable", None) for statement in stmt.walk(routine.body))
+        own = dict.fromkeys(each for each in (*routine.parameters, *declared) if each and each.role != "helper")
+        # Kept for the source's own variables, so that a helper never takes one's name.
+        self._spoken_for = {names.camel(self._candidates(variable)[0]) for variable in own}
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        outer = set(self._in_scope)
+        yield
+        self._in_scope = outer
+
+    def name(self, variable: ir.Variable) -> str:
+        return self._names[variable]
+
+    def declare(self, variable: ir.Variable, value: Expr | None = None) -> str:
+        if variable.role == "helper":
+            self._names[variable] = self.fresh(*_by_source(variable, value))
+        else:
+            self._names[variable] = names.first_free(self._candidates(variable), self._in_scope)
+            self._in_scope.add(self._names[variable])
+        return self._names[variable]
+
+    def fresh(self, *candidates: str) -> str:
+        name = names.first_free(candidates, self._in_scope | self._spoken_for)
+        self._in_scope.add(name)
+        return name
+
+    @staticmethod
+    def _candidates(variable: ir.Variable) -> list[str]:
+        if variable.name.startswith("$"):
+            # PostgreSQL lets a parameter go without a name.
+            ordinals = ("first", "second", "third", "fourth", "fifth", "sixth")
+            position = int(variable.name[1:])
+            return [f"{ordinals[position - 1]} argument" if position <= len(ordinals) else f"argument {position}"]
+        bare = bare_name(variable.name)
+        return [bare, f"{'given' if variable.role == 'parameter' else 'local'} {bare}", variable.name]
+
+
+def _by_source(variable: ir.Variable, value: Expr | None) -> Sequence[str]:
+    """A helper's own name, then names that say which query filled it."""
+    query = next((part.query for part in ir.walk(value) if isinstance(part, ir.RunQuery)), None) if value else None
+    if query is None:
+        return [variable.name]
+    kind = "rows" if variable.type.element else "row"
+    subjects = [f"{bare_name(subject)} {kind}" for subject in query.wording.subjects[:2]]
+    by_query = [f"{query.table} {kind}", *subjects] if query.table else subjects
+    return [*by_query, variable.name] if variable.name == "rows" else [variable.name, *by_query]

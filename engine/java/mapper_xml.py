@@ -1,0 +1,125 @@
+"""Mapper XML that relies on no global MyBatis setting."""
+
+import re
+from collections.abc import Hashable, Mapping
+from xml.sax.saxutils import escape, quoteattr
+
+from engine.ir.queries import LINE_BREAK, Part, Slot, SqlComment
+from engine.ir.shapes import java_key
+from engine.java.mappers import Mapper, MapperMethod
+from engine.java.source_file import LIBRARY_CLASSES, class_of
+from engine.options import Dialect
+from engine.sql.types import Kind, SqlType
+
+VALUE_HANDLER = "ValueHandler"
+_HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE mapper PUBLIC "-//mybatis.org//DTD Mapper 3.0//EN" "https://mybatis.org/dtd/mybatis-3-mapper.dtd">"""
+_JDBC_TYPES = {
+    **{"Boolean": "BOOLEAN", "Integer": "INTEGER", "Long": "BIGINT", "BigDecimal": "DECIMAL", "Float": "REAL"},
+    **{"Double": "DOUBLE", "String": "VARCHAR", "byte[]": "VARBINARY", "LocalDate": "DATE", "LocalTime": "TIME"},
+    **{"LocalDateTime": "TIMESTAMP", "OffsetDateTime": "TIMESTAMP_WITH_TIMEZONE"},
+}
+_HANDLED = (Kind.ARRAY, Kind.ROW, Kind.UUID, Kind.INTERVAL, Kind.UNKNOWN)
+# The driver writes these into the SQL as a string or a plain number, which would lose their type.
+_MYSQL_CASTS = {
+    Kind.DATE: "DATE",
+    Kind.TIMESTAMP: "DATETIME",
+    Kind.TIME: "TIME",
+    Kind.DOUBLE: "DOUBLE",
+    Kind.REAL: "FLOAT",
+}
+_POSTGRES_CASTS = (Kind.JSON, Kind.ENUM, Kind.OTHER, Kind.MONEY, Kind.ARRAY, Kind.ROW, Kind.UUID, Kind.INTERVAL)
+_POSTGRES_CASTS_ALONE = (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+_INDENT = " " * 8
+
+
+class MapperXml:
+    def __init__(self, mapper: Mapper, base: str, dialect: Dialect, records: Mapping[Hashable, str]) -> None:
+        self.mapper = mapper
+        self.base = base
+        self.mysql = dialect is Dialect.MYSQL
+        self.records = records
+        self.support: set[str] = set()
+        self._result_maps: dict[Hashable, str] = {}
+
+    @property
+    def path(self) -> str:
+        return f"src/main/resources/{self.base.replace('.', '/')}/mapper/{self.mapper.name}.xml"
+
+    def text(self) -> str:
+        blocks = [block for method in self.mapper.methods for block in self._blocks(method)]
+        body = "".join("\n" + "".join(f"    {line}\n" for line in block) for block in blocks)
+        return f'{_HEAD}\n<mapper namespace="{self.base}.mapper.{self.mapper.name}">\n{body}</mapper>\n'
+
+    def _blocks(self, method: MapperMethod) -> list[list[str]]:
+        query, blocks = method.query, []
+        attributes = f'id="{method.name}"'
+        if query.element and query.element.kind is Kind.ROW:
+            key = (java_key(query.element), query.labels)
+            if key not in self._result_maps:
+                name = self.records[key[0]]
+                self._result_maps[key] = method.name + "Row" if name in self._result_maps.values() else name
+                blocks.append(self._result_map(self._result_maps[key], query.element, query.labels))
+            attributes += f' resultMap="{self._result_maps[key]}"'
+        elif query.element:
+            attributes += f' resultType="{self._java_type(query.element)}"'
+        if query.tag == "select":
+            # Without this, MyBatis would answer a repeated query from its cache.
+            attributes += ' flushCache="true"' + ' affectData="true"' * bool(query.writes)
+        origin = _comment(f"From {', '.join(method.users)}, {query.span.file.name}:{query.span.line}.")
+        sql = "".join(self._part(part, method) for part in query.parts)
+        return [*blocks, [origin, f"<{query.tag} {attributes}>", f"    {sql}", f"</{query.tag}>"]]
+
+    def _result_map(self, name: str, row: SqlType, labels: tuple[str, ...]) -> list[str]:
+        lines = [f'<resultMap id="{name}" type="{self._java_type(row)}" autoMapping="false">', "    <constructor>"]
+        for label, field in zip(labels, row.fields, strict=True):
+            handled = not self.mysql and field.type.kind in (*_HANDLED, Kind.MONEY)
+            handler = f' typeHandler="{self._handler()}"' if handled else ""
+            lines.append(f'        <arg column={quoteattr(label)} javaType="{self._java_type(field.type)}"{handler}/>')
+        return [*lines, "    </constructor>", "</resultMap>"]
+
+    def _handler(self) -> str:
+        self.support.add(VALUE_HANDLER)
+        return f"{self.base}.support.{VALUE_HANDLER}"
+
+    def _java_type(self, type_: SqlType) -> str:
+        if type_.kind is Kind.ROW:
+            return f"{self.base}.model.{self.records[java_key(type_)]}"
+        name = class_of(type_)
+        special = {"byte[]": "_byte[]", "Interval": f"{self.base}.support.Interval"}
+        return special.get(name) or LIBRARY_CLASSES.get(name, f"java.lang.{name}")
+
+    def _part(self, part: Part, method: MapperMethod) -> str:
+        if isinstance(part, SqlComment):
+            return _comment(part.text)
+        if isinstance(part, Slot):
+            return escape(self._placeholder(part, method.parameters[part.index], method.types[part.index]))
+        # A bare > reads better, and is allowed everywhere but after ]].
+        return re.sub(r"(?<!\]\])&gt;", ">", escape(part)).replace(LINE_BREAK, f"\n{_INDENT}")
+
+    def _placeholder(self, slot: Slot, name: str, type_: SqlType) -> str:
+        options = f"jdbcType={_JDBC_TYPES.get(class_of(type_), 'OTHER')}"
+        if not self.mysql and type_.kind in _HANDLED:
+            options += f",typeHandler={self._handler()}"
+        bound = f"#{{{name},{options}}}"
+        cast = self._mysql_cast(slot, type_) if self.mysql else self._postgres_cast(slot, type_)
+        return f"CAST({bound} AS {cast})" if cast else bound
+
+    @staticmethod
+    def _mysql_cast(slot: Slot, type_: SqlType) -> str | None:
+        if type_.kind is Kind.JSON:
+            return "JSON"
+        cast = None if slot.typed_by_context else _MYSQL_CASTS.get(type_.kind)
+        return f"{cast}({type_.scale})" if cast in ("DATETIME", "TIME") and type_.scale else cast
+
+    @staticmethod
+    def _postgres_cast(slot: Slot, type_: SqlType) -> str | None:
+        if type_.name in ("char", "bpchar"):
+            return "bpchar"
+        is_vague = type_.kind in _POSTGRES_CASTS_ALONE or type_.name == "smallint"
+        return type_.name if type_.kind in _POSTGRES_CASTS or (is_vague and not slot.typed_by_context) else None
+
+
+def _comment(text: str) -> str:
+    printable = "".join(each for each in " ".join(text.split()) if each.isprintable())
+    return f"<!-- {re.sub(r'-(?=-)', '- ', printable)} -->"

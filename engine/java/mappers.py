@@ -1,0 +1,117 @@
+"""Sorts the statements into one mapper for each table, and names their methods."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+
+from engine.ir import expressions as ir
+from engine.ir.queries import Query, Slot, SqlComment
+from engine.ir.routines import LoweredRoutine
+from engine.ir.shapes import java_key
+from engine.ir.words import bare_name
+from engine.java import names
+from engine.java.source_file import JavaFile
+from engine.java.text import javadoc
+from engine.sql.types import SqlType
+
+_NO_TABLE = "expression"
+
+
+@dataclass(eq=False)
+class MapperMethod:
+    query: Query
+    types: list[SqlType]
+    # The routines that run it, by name.
+    users: dict[str, None] = field(default_factory=dict)
+    name: str = ""
+
+    @property
+    def parameters(self) -> list[str]:
+        candidates = {n: [bare_name(each), each] for n, each in enumerate(self.query.parameters)}
+        return list(names.distinct(candidates, names.camel).values())
+
+
+@dataclass(eq=False)
+class Mapper:
+    table: str | None
+    methods: list[MapperMethod] = field(default_factory=list)
+    name: str = ""
+
+
+class Mappers:
+    def __init__(self, routines: Sequence[LoweredRoutine]) -> None:
+        by_table: dict[str, Mapper] = {}
+        by_meaning: dict[Hashable, tuple[Mapper, MapperMethod]] = {}
+        self.places: dict[Query, tuple[Mapper, MapperMethod]] = {}
+        for routine in routines:
+            for run in (part for part in routine.all_expressions() if isinstance(part, ir.RunQuery)):
+                meaning = _meaning(run)
+                if meaning not in by_meaning:
+                    mapper = by_table.setdefault((run.query.table or "").lower(), Mapper(run.query.table))
+                    mapper.methods.append(MapperMethod(run.query, [arg.type for arg in run.args]))
+                    by_meaning[meaning] = (mapper, mapper.methods[-1])
+                self.places[run.query] = by_meaning[meaning]
+                by_meaning[meaning][1].users[routine.routine.name] = None
+        self.all = list(by_table.values())
+        hints = {mapper: [f"{mapper.table or _NO_TABLE} mapper"] for mapper in self.all}
+        for mapper, name in names.distinct(hints, names.pascal).items():
+            mapper.name = name
+            _name_methods(mapper)
+
+
+def _meaning(run: ir.RunQuery) -> Hashable:
+    """Equal for statements that differ only in layout, comments and the names of their arguments."""
+    query = run.query
+    parts = (part for part in query.parts if not isinstance(part, SqlComment))
+    text = "".join(f"\0{part.index}\0" if isinstance(part, Slot) else part for part in parts)
+    # Blanks are folded only outside strings, which the odd pieces are.
+    pieces = tuple(piece if n % 2 else " ".join(piece.split()) for n, piece in enumerate(text.split("'")))
+    exact = text if "\\" in text or '"' in text or "$" in text else None
+    types = tuple((java_key(arg.type), arg.type.name) for arg in run.args)
+    return pieces, exact, types, query.result, query.element and java_key(query.element)
+
+
+def _name_methods(mapper: Mapper) -> None:
+    plain = {method: _plain_names(method.query) for method in mapper.methods}
+    candidates = {}
+    for method, own in plain.items():
+        rivals = [other for other in mapper.methods if other is not method and plain[other][0] == own[0]]
+        theirs = {mark.lower() for other in rivals for mark in other.query.wording.marks}
+        marks = [bare_name(mark) for mark in method.query.wording.marks if mark.lower() not in theirs]
+        user = f"for @{next(iter(method.users))}"
+        shares_routine = any(method.users.keys() & other.users.keys() for other in rivals)
+        verb, rest = method.query.wording.verb, own[0].removeprefix(method.query.wording.verb)
+        marked = [f"{verb} {mark}" if not rest else f"{own[0]} with {mark}" for mark in marks[:1]]
+        is_constant = bool(marks) and marks[0].isupper()
+        preferred = [*marked, f"{own[0]} {user}"] if shares_routine or is_constant else [f"{own[0]} {user}", *marked]
+        candidates[method] = [*own, *preferred, *(f"{each} {user}" for each in marked)]
+    for method, name in names.distinct(candidates, names.camel).items():
+        method.name = name
+
+
+def _plain_names(query: Query) -> list[str]:
+    """From the shortest that says what it does, to longer ones."""
+    words = query.wording
+
+    def listed(items: Sequence[str], most: int) -> str:
+        return " and ".join(items) if len(items) <= most else ""
+
+    def by(keys: Sequence[str]) -> str:
+        return f" by {' and '.join(keys[:3])}" if keys else ""
+
+    subjects = [bare_name(subject) for subject in words.subjects]
+    short = f"{words.verb} {listed(subjects, 2)}".strip()
+    first = short + by(words.keys[:2] or words.filters[:1])
+    return [first, short + by([*words.keys, *words.filters])]
+
+
+def interface_lines(file: JavaFile, mapper: Mapper) -> list[str]:
+    purpose = f"The statements on {mapper.table}." if mapper.table else "Values that the database works out."
+    lines = [*javadoc(purpose), f"@{file.use('Mapper')}", f"public interface {mapper.name} {{"]
+    for method in mapper.methods:
+        query = method.query
+        result = "int" if query.element is None else file.type(query.element)
+        result = f"{file.use('List')}<{result}>" if query.result == "list" else result
+        pairs = zip(method.parameters, method.types, strict=True)
+        parameters = ", ".join(f'@{file.use("Param")}("{name}") {file.type(type_)} {name}' for name, type_ in pairs)
+        lines += ["", f"{result} {method.name}({parameters});"]
+    return [*lines, "}"]

@@ -1,0 +1,144 @@
+"""A service class, with one method for each routine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.ir import expressions as ir
+from engine.ir.routines import LoweredRoutine
+from engine.ir.values import SESSION
+from engine.java import names
+from engine.java.expressions import Expressions
+from engine.java.grouping import CallGraph, Service
+from engine.java.literals import literal
+from engine.java.locals import Locals
+from engine.java.mappers import Mappers
+from engine.java.source_file import JavaFile
+from engine.java.statements import Statements
+from engine.java.text import javadoc
+from engine.sql.module import Routine
+from engine.sql.types import Kind
+
+_BEAN_FIELDS = {SESSION: "session", ir.DYNAMIC: "dynamicSql"}
+_LOGGER = "log"
+
+
+@dataclass(frozen=True)
+class MethodPlace:
+    service: Service
+    name: str
+
+
+def name_methods(service: Service) -> dict[Routine, MethodPlace]:
+    candidates = {}
+    for each in service.routines:
+        routine, bare = each.routine, f"@{each.routine.name.replace(' ', '_')}"
+        by_names = " and ".join(f"${variable.name}" for variable in each.parameters[-2:] if variable.name[0] != "$")
+        by_types = " and ".join(variable.type.name.replace("[]", " list") for variable in each.parameters)
+        candidates[routine] = [bare, routine.name, f"{routine.schema} {bare}"]
+        candidates[routine] += [f"{bare} by {each}" if each else bare for each in (by_names, by_types)]
+    return {routine: MethodPlace(service, name) for routine, name in names.distinct(candidates, names.camel).items()}
+
+
+class ServiceWriter:
+    def __init__(
+        self,
+        file: JavaFile,
+        service: Service,
+        places: Mapping[Routine, MethodPlace],
+        mappers: Mappers,
+        graph: CallGraph,
+    ) -> None:
+        self.file = file
+        self.service = service
+        self.places = places
+        self.mappers = mappers
+        self.graph = graph
+        file.own_methods = {places[each.routine].name for each in service.routines} | names.OBJECT_METHODS
+        # By field name, with its class.
+        self._fields: dict[str, str] = {}
+        self._constants: dict[tuple[str, object], tuple[str, str]] = {}
+        self._logs = False
+        neighbours = {each.name for each in mappers.all} | {place.service.name for place in places.values()}
+        self._field_names = {_LOGGER, *_BEAN_FIELDS.values(), *map(names.camel, neighbours)}
+
+    def _field(self, name: str, package: str) -> str:
+        field = _BEAN_FIELDS.get(name) or names.camel(name)
+        self._fields[field] = self.file.use(name, package)
+        return field
+
+    def query(self, run: ir.RunQuery) -> str:
+        mapper, method = self.mappers.places[run.query]
+        return f"{self._field(mapper.name, 'mapper')}.{method.name}"
+
+    def routine(self, call: ir.CallRoutine) -> str:
+        place = self.places[call.routine]
+        return (
+            place.name
+            if place.service is self.service
+            else f"{self._field(place.service.name, 'service')}.{place.name}"
+        )
+
+    def bean(self, name: str) -> str:
+        return self._field(name, "support")
+
+    def constant(self, value: ir.Named) -> str:
+        key = (value.name.lower(), value.value)
+        if key not in self._constants:
+            name = names.first_free([value.name], {name for name, _ in self._constants.values()}, names.constant)
+            type_ = self.file.type(value.type, primitive=True)
+            self._constants[key] = (name, f"private static final {type_} {name} = {literal(self.file, value)};")
+        return self._constants[key][0]
+
+    def logger(self) -> str:
+        self._logs = True
+        return _LOGGER
+
+    def lines(self) -> list[str]:
+        methods = [line for routine in self.service.routines for line in self._methods(routine)]
+        name, statics = self.service.name, [line for _, line in self._constants.values()]
+        if self._logs:
+            factory = f"{self.file.use('LoggerFactory')}.getLogger({name}.class)"
+            statics.insert(0, f"private static final {self.file.use('Logger')} {_LOGGER} = {factory};")
+        fields = sorted(self._fields.items())
+        lines = [f"@{self.file.use('Service')}", f"public class {name} {{", "", *statics, ""]
+        lines += [f"private final {type_} {field};" for field, type_ in fields]
+        if fields:
+            lines += ["", f"public {name}({', '.join(f'{type_} {field}' for field, type_ in fields)}) {{"]
+            lines += [*(f"this.{field} = {field};" for field, _ in fields), "}"]
+        return [*lines, *methods, "}"]
+
+    def _methods(self, lowered: LoweredRoutine) -> list[str]:
+        """The routine, and an overload for each run of defaults that a caller may leave out."""
+        name, count = self.places[lowered.routine].name, len(lowered.parameters)
+        expressions, heading = self._begin(lowered, count)
+        lines = ["", *javadoc(_documentation(lowered)), *heading, *Statements(expressions).block(lowered.body), "}"]
+        for left_out in range(1, len(lowered.defaults) + 1):
+            expressions, heading = self._begin(lowered, count - left_out)
+            args = expressions.arguments([*map(ir.read, lowered.parameters[:-left_out]), *lowered.defaults[-left_out:]])
+            defaults = ", ".join(variable.name for variable in lowered.parameters[-left_out:])
+            call = f"{'' if lowered.results.type.kind is Kind.VOID else 'return '}{name}({args});"
+            lines += ["", *javadoc(f"{lowered.routine.name} with the default for {defaults}."), *heading, call, "}"]
+        return lines
+
+    def _begin(self, lowered: LoweredRoutine, count: int) -> tuple[Expressions, list[str]]:
+        variables = Locals(lowered, self._field_names)
+        parameters = ", ".join(
+            f"{self.file.type(each.type)} {variables.declare(each)}" for each in lowered.parameters[:count]
+        )
+        annotation = [f"@{self.file.use('Transactional')}"] if lowered.routine in self.graph.transactional else []
+        signature = (
+            f"public {self.file.type(lowered.results.type)} {self.places[lowered.routine].name}({parameters}) {{"
+        )
+        return Expressions(self.file, self, variables), [*annotation, signature]
+
+
+def _documentation(lowered: LoweredRoutine) -> str:
+    span = lowered.routine.statement.span
+    origin = f"From {lowered.routine.name}, {span.file.name}:{span.line}-{span.end_line}."
+    notes = ["Like the original, it ends the transaction that it is called in."] * ("transaction" in lowered.features)
+    if (
+        any(slot.index is not None and not slot.several for slot in lowered.results.sets)
+        and "branch" in lowered.features
+    ):
+        notes.append("A result set that was not sent is null.")
+    return "\n\n".join(filter(None, [lowered.documentation, " ".join([origin, *notes])]))

@@ -1,0 +1,41 @@
+package procport.support;
+
+import java.util.AbstractList;
+import java.util.List;
+
+/** A row of a dynamic query, whose columns are known only once it has run. */
+public final class DynamicRow extends AbstractList<Object> {
+
+    /** Every column is NULL. */
+    public static final DynamicRow EMPTY = new DynamicRow(List.of(), List.of());
+
+    private final List<String> labels;
+    private final List<Object> values;
+
+    DynamicRow(List<String> labels, List<Object> values) {
+        this.labels = labels;
+        this.values = values;
+    }
+
+    public List<String> labels() {
+        return labels;
+    }
+
+    /** NULL past the last column, as a surplus INTO target would be. */
+    @Override
+    public Object get(int index) {
+        return index < values.size() ? values.get(index) : null;
+    }
+
+    public Object get(String label) {
+        if (this != EMPTY && !labels.contains(label)) {
+            throw new RoutineException("42703", "record has no field \"" + label + "\"");
+        }
+        return this == EMPTY ? null : values.get(labels.indexOf(label));
+    }
+
+    @Override
+    public int size() {
+        return values.size();
+    }
+}

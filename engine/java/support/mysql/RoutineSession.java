@@ -1,0 +1,142 @@
+package procport.support;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import javax.sql.DataSource;
+import org.springframework.jdbc.core.ConnectionCallback;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.stereotype.Component;
+
+/**
+ * What a routine had from its connection: transaction control, user variables and the database's clock. It acts on the
+ * connection of the running Spring transaction, which the mappers share, and keeps no state of its own.
+ */
+@Component
+public class RoutineSession {
+
+    private interface Action {
+        void run(Connection connection) throws SQLException;
+    }
+
+    private final JdbcTemplate jdbc;
+
+    public RoutineSession(DataSource dataSource) {
+        this.jdbc = new JdbcTemplate(dataSource);
+    }
+
+    /** Like START TRANSACTION, it first commits what has been done so far. */
+    public void startTransaction() {
+        commit();
+    }
+
+    public void commit() {
+        onConnection(Connection::commit);
+    }
+
+    public void rollback() {
+        onConnection(Connection::rollback);
+    }
+
+    public void savepoint(String name) {
+        jdbc.execute("SAVEPOINT " + quoted(name));
+    }
+
+    public void rollbackTo(String savepoint) {
+        jdbc.execute("ROLLBACK TO SAVEPOINT " + quoted(savepoint));
+    }
+
+    public void releaseSavepoint(String name) {
+        jdbc.execute("RELEASE SAVEPOINT " + quoted(name));
+    }
+
+    /** For a stored function, whose failure undoes its writes and after which LAST_INSERT_ID() is what it was. */
+    public Subtransaction beginSubtransaction() {
+        Long lastId = lastInsertId();
+        Savepoint savepoint = jdbc.execute((ConnectionCallback<Savepoint>) Connection::setSavepoint);
+        return new Subtransaction(
+                () -> onConnection(connection -> connection.rollback(savepoint)),
+                () -> jdbc.update("DO LAST_INSERT_ID(?)", lastId));
+    }
+
+    public Object variable(String name) {
+        return jdbc.queryForObject("SELECT @" + quoted(name), Object.class);
+    }
+
+    public void setVariable(String name, Object value) {
+        // The driver writes a double as a plain number, which the server would read as a decimal.
+        String placeholder = value instanceof Double || value instanceof Float ? "CAST(? AS DOUBLE)" : "?";
+        jdbc.update("SET @" + quoted(name) + " = " + placeholder, new Object[] {value});
+    }
+
+    public Long lastInsertId() {
+        return value("LAST_INSERT_ID()", Long.class);
+    }
+
+    public Long foundRows() {
+        return value("FOUND_ROWS()", Long.class);
+    }
+
+    /** Throws the last statement's first warning, if it had one. */
+    public void raiseWarning() {
+        jdbc.query("SHOW WARNINGS", row -> {
+            if (row.getString("Level").equals("Warning")) {
+                throw new SqlError.Warning("01000", row.getInt("Code"), row.getString("Message"));
+            }
+        });
+    }
+
+    public LocalDateTime now() {
+        return now(0);
+    }
+
+    public LocalDateTime now(int digits) {
+        return value("NOW(" + digits + ")", LocalDateTime.class);
+    }
+
+    public LocalDateTime utcNow() {
+        return value("UTC_TIMESTAMP()", LocalDateTime.class);
+    }
+
+    public LocalDate currentDate() {
+        return now().toLocalDate();
+    }
+
+    public LocalTime currentTime() {
+        return now().toLocalTime();
+    }
+
+    public Long uuidShort() {
+        return value("UUID_SHORT()", Long.class);
+    }
+
+    public String currentUser() {
+        return value("CURRENT_USER()", String.class);
+    }
+
+    public String user() {
+        return value("USER()", String.class);
+    }
+
+    public String database() {
+        return value("DATABASE()", String.class);
+    }
+
+    private <T> T value(String expression, Class<T> type) {
+        return jdbc.queryForObject("SELECT " + expression, (row, number) -> row.getObject(1, type));
+    }
+
+    private void onConnection(Action action) {
+        jdbc.execute((ConnectionCallback<Void>) connection -> {
+            action.run(connection);
+            return null;
+        });
+    }
+
+    private static String quoted(String name) {
+        return "`" + name.replace("`", "``") + "`";
+    }
+}

@@ -1,0 +1,49 @@
+"""Copies the support classes that a project uses, and those that they use, into its own package."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+from functools import cache
+from importlib.resources import files
+
+from engine.java.text import string_literal
+from engine.options import Dialect
+from engine.sql.catalog import Catalog
+
+_PACKAGE = "procport.support"
+_SCHEMA_NAMES = "SchemaNames"
+_NAMES_PLACE = "/* the schema's names */"
+_NOT_CODE = re.compile(r'/\*.*?\*/|//[^\n]*|\'(?:[^\'\\]|\\.)\'|"(?:[^"\\]|\\.)*"', re.DOTALL)
+
+
+@cache
+def support_sources(dialect: Dialect) -> dict[str, str]:
+    folders = [files("engine.java").joinpath("support", name) for name in ("common", dialect.value)]
+    return {
+        entry.name.removesuffix(".java"): entry.read_text("utf-8") for folder in folders for entry in folder.iterdir()
+    }
+
+
+def support_files(used: Iterable[str], base: str, catalog: Catalog, other_names: Iterable[str]) -> dict[str, str]:
+    """`other_names` are the temporary tables and their columns, which dynamic SQL may name as well."""
+    sources = support_sources(catalog.dialect)
+    needed, pending = {}, list(used)
+    while pending:
+        name = pending.pop()
+        if name not in needed:
+            needed[name] = sources[name].replace(_PACKAGE, f"{base}.support")
+            pending += set(re.findall(r"\b[A-Z]\w+", _NOT_CODE.sub("", sources[name]))) & sources.keys()
+    if _SCHEMA_NAMES in needed:
+        needed[_SCHEMA_NAMES] = needed[_SCHEMA_NAMES].replace(_NAMES_PLACE, _listed(catalog, other_names))
+    return {f"src/main/java/{base.replace('.', '/')}/support/{name}.java": needed[name] for name in sorted(needed)}
+
+
+def _listed(catalog: Catalog, other_names: Iterable[str]) -> str:
+    tables = catalog.tables.values()
+    known = {name for table in tables for name in (table.schema, table.name, *(each.name for each in table.columns))}
+    # A blank inside a name must not become a line break.
+    literals = (
+        string_literal(name).replace(" ", "\0") for name in sorted({n.lower() for n in (*known, *other_names) if n})
+    )
+    lines = textwrap.wrap(", ".join(literals), 106, break_long_words=False, break_on_hyphens=False)
+    return "\n            ".join(lines).replace("\0", " ")

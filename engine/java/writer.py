@@ -1,0 +1,80 @@
+"""Writes the Maven project for a module's lowered routines, and says where each routine went."""
+
+from collections.abc import Iterable, Sequence
+
+from engine.ir.lowering.row_source import is_row
+from engine.ir.routines import LoweredRoutine
+from engine.java.grouping import CallGraph, group_into_services
+from engine.java.mapper_xml import MapperXml
+from engine.java.mappers import Mappers, interface_lines
+from engine.java.project import project_files
+from engine.java.records import Records, components
+from engine.java.services import ServiceWriter, name_methods
+from engine.java.source_file import JavaFile
+from engine.java.support_files import support_files, support_sources
+from engine.options import Options
+from engine.sql.catalog import Catalog
+from engine.sql.types import Kind
+from engine.translation import Binding, BoundParameter, BoundResultSet
+
+
+class ProjectWriter:
+    def __init__(self, routines: Sequence[LoweredRoutine], options: Options) -> None:
+        self.options = options
+        self.graph = CallGraph(routines)
+        self.services = group_into_services(routines, self.graph)
+        self.places = {routine: place for each in self.services for routine, place in name_methods(each).items()}
+        self.mappers = Mappers(routines)
+        classes = [each.name for each in self.services] + [each.name for each in self.mappers.all]
+        self.records = Records(routines, [*classes, *support_sources(options.dialect)])
+
+    def files(self, catalog: Catalog, other_names: Iterable[str]) -> dict[str, str]:
+        base, records = self.options.package, self.records.names
+        written = self.records.files(base)
+        for service in self.services:
+            file = JavaFile(base, "service", service.name, records)
+            written.append(
+                (file, file.text(ServiceWriter(file, service, self.places, self.mappers, self.graph).lines()))
+            )
+        for mapper in self.mappers.all:
+            file = JavaFile(base, "mapper", mapper.name, records)
+            written.append((file, file.text(interface_lines(file, mapper))))
+        mappings = [MapperXml(mapper, base, self.options.dialect, records) for mapper in self.mappers.all]
+        files = {file.path: text for file, text in written} | {each.path: each.text() for each in mappings}
+        used = set().union(*(file.support for file, _ in written), *(each.support for each in mappings))
+        files |= project_files(self.options) | support_files(used, base, catalog, other_names)
+        return dict(sorted(files.items()))
+
+    def statements(self, lowered: LoweredRoutine) -> list[str]:
+        places = (self.mappers.places[query] for query in lowered.queries())
+        return list(
+            dict.fromkeys(f"{self.options.package}.mapper.{mapper.name}.{method.name}" for mapper, method in places)
+        )
+
+    def binding(self, lowered: LoweredRoutine) -> Binding:
+        place, results = self.places[lowered.routine], lowered.results
+        inputs = [each for each in lowered.routine.parameters if each.mode not in ("out", "table")]
+        parameters = [
+            BoundParameter(
+                name=each.name or f"${n}", sql_type=str(each.type), default=each.default.text if each.default else None
+            )
+            for n, each in enumerate(inputs, 1)
+            if each.type.kind is not Kind.CURSOR
+        ]
+        accessors = components(results.type)
+        is_composite = is_row(results.type) and not (results.out_names or results.sets or results.no_data is not None)
+        out_names = [each.name for each in results.type.fields] if is_composite else results.out_names
+        return Binding(
+            java_class=f"{self.options.package}.service.{place.service.name}",
+            method=place.name,
+            parameters=parameters,
+            returns=results.is_value,
+            out=dict(zip(out_names, accessors, strict=False)),
+            result_sets=[
+                BoundResultSet(
+                    accessor=None if slot.index is None else accessors[slot.index],
+                    shape="sets" if slot.several else "rows",
+                )
+                for slot in results.sets
+            ],
+        )
