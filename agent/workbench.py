@@ -6,14 +6,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import cached_property
 
-from engine.translate import translate
-
 from engine.options import Options
 from engine.sql.module import Module
 from engine.sql.reader import read_module
 from engine.toolchain.jars import class_paths
 from engine.toolchain.jvm import Jvm
 from engine.toolchain.servers import Server, sandbox_server, sandbox_template
+from engine.translate import translate
 from engine.translation import Translation
 from tasks.models import MigrationTask, TaskSource
 

@@ -3,7 +3,6 @@
 import re
 
 import pytest
-from engine.translate import translate
 
 from agent import workbench
 from agent.loop import Call
@@ -11,6 +10,7 @@ from agent.migration import run_task
 from agent.policy import fixed_policy
 from agent.tools import checking
 from engine.proof.cases import Case
+from engine.translate import translate
 from tasks.models import MigrationTask
 
 TO_THE_REPORT = ["sql_parse", "generate_plan", "generate_code", "review_code", "compile_java", "generate_report"]
