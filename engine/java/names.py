@@ -9,68 +9,14 @@ from engine.ir.words import expanded, split_words
 
 Key = TypeVar("Key", bound=Hashable)
 KEYWORDS = frozenset(
-    [
-        "abstract",
-        "assert",
-        "boolean",
-        "break",
-        "byte",
-        "case",
-        "catch",
-        "char",
-        "class",
-        "const",
-        "continue",
-        "default",
-        "do",
-        "double",
-        "else",
-        "enum",
-        "extends",
-        "false",
-        "final",
-        "finally",
-        "float",
-        "for",
-        "goto",
-        "if",
-        "implements",
-        "import",
-        "instanceof",
-        "int",
-        "interface",
-        "long",
-        "native",
-        "new",
-        "null",
-        "package",
-        "private",
-        "protected",
-        "public",
-        "record",
-        "return",
-        "short",
-        "static",
-        "strictfp",
-        "super",
-        "switch",
-        "synchronized",
-        "this",
-        "throw",
-        "throws",
-        "transient",
-        "true",
-        "try",
-        "var",
-        "void",
-        "volatile",
-        "while",
-        "yield",
-    ]
+    """
+    abstract assert boolean break byte case catch char class const continue default do double else enum extends
+    false final finally float for goto if implements import instanceof int interface long native new null package
+    private protected public record return short static strictfp super switch synchronized this throw throws
+    transient true try var void volatile while yield
+    """.split()
 )
-OBJECT_METHODS = frozenset(
-    ["clone", "equals", "finalize", "getClass", "hashCode", "notify", "notifyAll", "toString", "wait"]
-)
+OBJECT_METHODS = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
 # File systems allow 255 bytes, and a Chinese character takes three.
 _MAX_LENGTH = 70
 _OTHERS = ("other", "next", "later", "further", "last")

@@ -8,54 +8,19 @@ from engine.sql.types import Kind, SqlType
 
 LIBRARY_CLASSES = {
     name.rpartition(".")[2]: name
-    for name in [
-        "java.math.BigDecimal",
-        "java.time.LocalDate",
-        "java.time.LocalDateTime",
-        "java.time.LocalTime",
-        "java.time.OffsetDateTime",
-        "java.util.ArrayList",
-        "java.util.Arrays",
-        "java.util.Collections",
-        "java.util.HexFormat",
-        "java.util.List",
-        "java.util.Objects",
-        "java.util.Set",
-        "java.util.UUID",
-        "org.apache.ibatis.annotations.Mapper",
-        "org.apache.ibatis.annotations.Param",
-        "org.slf4j.Logger",
-        "org.slf4j.LoggerFactory",
-        "org.springframework.dao.DataAccessException",
-        "org.springframework.stereotype.Service",
-        "org.springframework.transaction.annotation.Transactional",
-    ]
+    for name in """
+    java.math.BigDecimal java.time.LocalDate java.time.LocalDateTime java.time.LocalTime java.time.OffsetDateTime
+    java.util.ArrayList java.util.Arrays java.util.Collections java.util.HexFormat java.util.List java.util.Objects
+    java.util.Set java.util.UUID org.apache.ibatis.annotations.Mapper org.apache.ibatis.annotations.Param
+    org.slf4j.Logger org.slf4j.LoggerFactory org.springframework.dao.DataAccessException
+    org.springframework.stereotype.Service org.springframework.transaction.annotation.Transactional
+    """.split()
 }
 LANGUAGE_CLASSES = frozenset(
-    [
-        "Boolean",
-        "Class",
-        "Double",
-        "Enum",
-        "Error",
-        "Exception",
-        "Float",
-        "Integer",
-        "Long",
-        "Math",
-        "Module",
-        "Number",
-        "Object",
-        "Override",
-        "Package",
-        "Process",
-        "Record",
-        "Runtime",
-        "String",
-        "System",
-        "Thread",
-        "Void",
-    ]
+    """
+    Boolean Class Double Enum Error Exception Float Integer Long Math Module Number Object Override Package Process
+    Record Runtime String System Thread Void
+    """.split()
 )
 PRIMITIVES = {"Boolean": "boolean", "Integer": "int", "Long": "long", "Double": "double", "Float": "float"}
 _CLASSES = {

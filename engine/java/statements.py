@@ -33,7 +33,8 @@ class Statements:
         return self.expressions.value(expr).text
 
     def _declaration(self, variable: ir.Variable, value: Expr | None = None) -> str:
-        return f"{self.file.type(variable.type, primitive=is_primitive(variable))} {self.variables.declare(variable, value)}"
+        type_ = self.file.type(variable.type, primitive=is_primitive(variable))
+        return f"{type_} {self.variables.declare(variable, value)}"
 
     def _statement(self, statement: Stmt) -> list[str]:
         match statement:
@@ -62,9 +63,8 @@ class Statements:
             case stmt.Throw():
                 return [f"throw {self._value(statement.error)};"]
             case stmt.Rethrow():
-                return [
-                    f"throw {self._exceptions.get(statement.error.variable) or f'{self._value(statement.error)}.cause()'};"
-                ]
+                caught = self._exceptions.get(statement.error.variable)
+                return [f"throw {caught};" if caught else f"throw {self._value(statement.error)}.cause();"]
             case stmt.Try():
                 return self._try(statement)
         raise TypeError(f"no Java for {type(statement).__name__}")

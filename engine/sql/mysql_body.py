@@ -7,27 +7,10 @@ from engine.sql.source import Untranslatable
 from engine.sql.tokens import TokenKind
 
 _SQL_STARTS = frozenset(
-    [
-        "SELECT",
-        "WITH",
-        "(",
-        "TABLE",
-        "VALUES",
-        "INSERT",
-        "REPLACE",
-        "UPDATE",
-        "DELETE",
-        "CREATE",
-        "DROP",
-        "ALTER",
-        "TRUNCATE",
-        "RENAME",
-        "ANALYZE",
-        "OPTIMIZE",
-        "GRANT",
-        "REVOKE",
-        "FLUSH",
-    ]
+    """
+    SELECT WITH ( TABLE VALUES INSERT REPLACE UPDATE DELETE CREATE DROP ALTER TRUNCATE RENAME ANALYZE OPTIMIZE GRANT
+    REVOKE FLUSH
+    """.split()
 )
 _SERVER_SETTINGS = ("SESSION", "GLOBAL", "LOCAL", "PERSIST", "TRANSACTION", "NAMES", "CHARACTER", "CHARSET")
 

@@ -10,32 +10,10 @@ from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, TokenKind
 
 _SQL_STARTS = frozenset(
-    [
-        "SELECT",
-        "WITH",
-        "(",
-        "TABLE",
-        "VALUES",
-        "INSERT",
-        "UPDATE",
-        "DELETE",
-        "MERGE",
-        "CREATE",
-        "DROP",
-        "ALTER",
-        "TRUNCATE",
-        "LOCK",
-        "SET",
-        "RESET",
-        "REFRESH",
-        "ANALYZE",
-        "NOTIFY",
-        "COMMENT",
-        "GRANT",
-        "REVOKE",
-        "REINDEX",
-        "DISCARD",
-    ]
+    """
+    SELECT WITH ( TABLE VALUES INSERT UPDATE DELETE MERGE CREATE DROP ALTER TRUNCATE LOCK SET RESET REFRESH ANALYZE
+    NOTIFY COMMENT GRANT REVOKE REINDEX DISCARD
+    """.split()
 )
 _RAISE_LEVELS = ("DEBUG", "LOG", "INFO", "NOTICE", "WARNING", "EXCEPTION")
 

@@ -23,33 +23,10 @@ logging.getLogger("sqlglot").setLevel(logging.ERROR)
 
 # Keywords that sqlglot also lists as functions.
 _NOT_FUNCTIONS = frozenset(
-    [
-        "AND",
-        "OR",
-        "XOR",
-        "NOT",
-        "ANY",
-        "ALL",
-        "SOME",
-        "ARRAY",
-        "EXISTS",
-        "CASE",
-        "LIKE",
-        "ILIKE",
-        "REGEXP",
-        "RLIKE",
-        "VALUES",
-        "VALUE",
-        "IN",
-        "ROW",
-        "COLLATE",
-        "FIRST",
-        "LAST",
-        "INTERVAL",
-        "LIST",
-        "MAP",
-        "TABLE",
-    ]
+    """
+    AND OR XOR NOT ANY ALL SOME ARRAY EXISTS CASE LIKE ILIKE REGEXP RLIKE VALUES VALUE IN ROW COLLATE FIRST LAST
+    INTERVAL LIST MAP TABLE FILTER
+    """.split()
 )
 _MODIFIERS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
 _VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE")
@@ -125,7 +102,8 @@ def _mask(
         case TokenKind.VARIABLE:
             return "@variable"
         case TokenKind.SYMBOL if dialect is Dialect.POSTGRES and not _PLAIN_SYMBOL.fullmatch(token.key):
-            return _POSTGRES_OPERATORS.get(token.key, "#")
+            is_prefix = token.key in ("@", "|/", "||/", "!!")
+            return "~" if is_prefix else _POSTGRES_OPERATORS.get(token.key, "#")
         case TokenKind.WORD if before == "::":
             return token.value
         case TokenKind.WORD:

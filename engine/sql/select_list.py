@@ -5,37 +5,12 @@ from collections.abc import Container, Iterator, Sequence
 from engine.sql.cursor import CLOSERS, OPENERS
 from engine.sql.tokens import Token
 
-CLAUSES = frozenset(
-    [
-        "FROM",
-        "WHERE",
-        "GROUP",
-        "HAVING",
-        "WINDOW",
-        "ORDER",
-        "LIMIT",
-        "OFFSET",
-        "FETCH",
-        "UNION",
-        "EXCEPT",
-        "INTERSECT",
-        "FOR",
-        "LOCK",
-    ]
-)
+CLAUSES = frozenset("FROM WHERE GROUP HAVING WINDOW ORDER LIMIT OFFSET FETCH UNION EXCEPT INTERSECT FOR LOCK".split())
 _MODIFIERS = frozenset(
-    [
-        "ALL",
-        "DISTINCT",
-        "DISTINCTROW",
-        "HIGH_PRIORITY",
-        "STRAIGHT_JOIN",
-        "SQL_SMALL_RESULT",
-        "SQL_BIG_RESULT",
-        "SQL_BUFFER_RESULT",
-        "SQL_NO_CACHE",
-        "SQL_CALC_FOUND_ROWS",
-    ]
+    """
+    ALL DISTINCT DISTINCTROW HIGH_PRIORITY STRAIGHT_JOIN SQL_SMALL_RESULT SQL_BIG_RESULT SQL_BUFFER_RESULT
+    SQL_NO_CACHE SQL_CALC_FOUND_ROWS
+    """.split()
 )
 
 

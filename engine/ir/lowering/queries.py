@@ -62,8 +62,9 @@ def statement_rows(ctx: Context, statement: SqlStatement, wish: Wish) -> Rows:
 
 def element_for(ctx: Context, fields: Sequence[Field], wish: Wish, statement: SqlStatement) -> SqlType:
     wanted = wish.element
-    if wanted and wanted.kind is Kind.ROW and len(wanted.fields) == len(fields):
-        if all(_reads_as(ctx, each.type, other.type, wish) for each, other in zip(fields, wanted.fields, strict=True)):
+    if wanted and len(wanted.fields) == len(fields):
+        pairs = zip(fields, wanted.fields, strict=True)
+        if all(_reads_as(ctx, each.type, other.type, wish) for each, other in pairs):
             return wanted
     if len(fields) == 1 and not wish.as_row and not (wanted and is_row(wanted)):
         type_ = wanted if wanted and _reads_as(ctx, fields[0].type, wanted, wish) else fields[0].type

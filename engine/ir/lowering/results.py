@@ -101,9 +101,9 @@ def finish(ctx: Context, body: list[Stmt]) -> Results:
             error = new_error("2F005", f"FUNCTION {routine.name} ended without RETURN", 1321)
         else:
             error = new_error("2F005", "control reached end of function without RETURN")
-        if any(isinstance(each, Return) and each.value is None for each in walk(body)):
-            raise ctx.refuse("a RETURN has no value")
-        body.append(Throw(error))
+        body.append(Return(None))
+        for statements in all_bodies(body):
+            statements[:] = [Throw(error) if isinstance(s, Return) and s.value is None else s for s in statements]
         return Results(ctx.returns, is_value=not is_row(ctx.returns))
     return _finish_with_outputs(ctx, body)
 

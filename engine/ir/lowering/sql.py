@@ -146,9 +146,11 @@ def _command(ctx: Context, tokens: Sequence[Token]) -> None:
         if any(token.kind is TokenKind.POSITIONAL for token in tokens) or _names_variable(ctx, tokens):
             raise ctx.refuse(f"a variable cannot be bound in {keys[0]}")
         ctx.emit(Evaluate(plain_statement(tokens, ctx, *_command_wording(ctx, tokens))))
-    if keys[0] not in ("SET", "LOCK", "NOTIFY", "RESET") and not {"TEMPORARY", "TEMP"} & set(keys[:3]):
-        if not any(ctx.fold(token.value) in ctx.temporary_tables for token in tokens):
-            ctx.note(ctx.span, "ddl", "warning", f"It runs {keys[0]}, so the application's account needs that right.")
+    is_temporary = {"TEMPORARY", "TEMP"} & set(keys[:3]) or any(
+        ctx.fold(t.value) in ctx.temporary_tables for t in tokens
+    )
+    if keys[0] not in ("SET", "LOCK", "NOTIFY", "RESET") and not is_temporary:
+        ctx.note(ctx.span, "ddl", "warning", f"It runs {keys[0]}, so the application's account needs that right.")
     ctx.set_status(ctx.row_count, ir.integer(0))
 
 

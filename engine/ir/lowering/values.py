@@ -136,9 +136,8 @@ def _call(ctx: Context, node: tree.Call) -> Expr:
         raise NoJavaForm
     result = ctx.semantics.call(name, args) if node.name[:-1] in ((), ("pg_catalog",)) else None
     if result is None:
-        if node.is_function and ctx.schema.candidates(node.name, ctx.grammar.search_path, "function"):
-            if ctx.semantics.result_type(name, args) is None:
-                raise ctx.refuse(f"no version of {name} in the scripts takes these arguments", node.span)
+        if database_values.is_routine_call(ctx, node) and ctx.semantics.result_type(name, args) is None:
+            raise ctx.refuse(f"no version of {name} in the scripts takes these arguments", node.span)
         raise NoJavaForm
     for part in ir.walk(result):
         if isinstance(part, Apply) and part.owner == SESSION:

@@ -50,9 +50,9 @@ def return_lists_directly(body: list[Stmt]) -> None:
         return
     statements, addition, call = additions[0]
     following = stmt.code(statements[statements.index(addition) + 1 :])[:1]
-    if following and isinstance(following[0], stmt.Return) and ir.alike(following[0].value, call.receiver):
-        if same_java(call.args[0].type, call.receiver.type):
-            statements[statements.index(addition)] = stmt.Return(call.args[0], span=addition.span)
+    returns_it = following and isinstance(following[0], stmt.Return) and ir.alike(following[0].value, call.receiver)
+    if returns_it and same_java(call.args[0].type, call.receiver.type):
+        statements[statements.index(addition)] = stmt.Return(call.args[0], span=addition.span)
 
 
 def _first_worked_out(expr: Expr, wanted: Callable[[Expr], bool]) -> Expr | None:
@@ -94,14 +94,15 @@ def inline_single_uses(body: list[Stmt]) -> None:
     for statements in stmt.all_bodies(body):
         for statement in reversed(list(statements)):
             following = stmt.code(statements[statements.index(statement) + 1 :])[:1]
-            if isinstance(statement, stmt.Assign) and statement.variable.role == "helper" and following:
-                if _can_inline(statement, following[0], liveness):
-                    following[0].rewrite(_replacing(statement.variable, statement.value))
-                    statements.remove(statement)
+            if isinstance(statement, stmt.Assign) and following and _can_inline(statement, following[0], liveness):
+                following[0].rewrite(_replacing(statement.variable, statement.value))
+                statements.remove(statement)
 
 
 def _can_inline(assignment: stmt.Assign, user: Stmt, liveness: Liveness) -> bool:
     variable, value = assignment.variable, assignment.value
+    if variable.role != "helper":
+        return False
     if not _runs_once(user) or _read_counts([user])[variable] != 1 or variable in liveness.beyond(user):
         return False
     # A statement that writes reads better on a line of its own.
