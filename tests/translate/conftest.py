@@ -1,0 +1,21 @@
+import pytest
+
+from engine.options import Dialect
+from engine.toolchain.jvm import Jvm
+from tests.translate.harness import Replayer
+
+
+@pytest.fixture(scope="session")
+def jvm():
+    with Jvm() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def replay_mysql(mysql_server, jvm):
+    return Replayer(Dialect.MYSQL, mysql_server, jvm)
+
+
+@pytest.fixture(scope="session")
+def replay_postgres(postgres_server, jvm):
+    return Replayer(Dialect.POSTGRES, postgres_server, jvm)
