@@ -41,11 +41,13 @@ class Wording:
     verb: str
     # What it reads or sets.
     subjects: tuple[str, ...] = ()
-    # Columns compared with an argument, and with a constant.
+    # The columns that pick its rows, and the others that it tests.
     keys: tuple[str, ...] = ()
     filters: tuple[str, ...] = ()
     # Names and constants that may set it apart from a statement much like it.
     marks: tuple[str, ...] = ()
+    # A fixed condition that reads as an adjective.
+    state: str = ""
 
 
 @dataclass(frozen=True, eq=False)

@@ -23,6 +23,12 @@ def query_row(fields: Sequence[Field], hints: Sequence[str], purpose: str) -> Qu
     return QueryRow(Kind.ROW, "record", fields=tuple(fields), hints=tuple(hints), purpose=purpose)
 
 
+def value_holder(type_: SqlType) -> QueryRow:
+    """The record in which a mapper returns one value of a type that `needs_record`."""
+    word = {Kind.BYTES: "bytes", Kind.UNKNOWN: "untyped"}.get(type_.kind, type_.name.replace("[]", " list"))
+    return query_row([Field("value", type_)], [f"{word} value"], "One value that MyBatis cannot return by itself.")
+
+
 def java_key(type_: SqlType) -> Hashable:
     if type_.kind is Kind.ROW:
         name = type_.hints[0] if isinstance(type_, QueryRow) else type_.name

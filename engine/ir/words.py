@@ -4,9 +4,8 @@ import re
 
 from engine.sql.source import Span
 
-_VARIABLE_AFFIX = re.compile(
-    r"^(?:_+|(?:[pvoilcr]|io|in|out|inout|var|arg|par|param|cp|cur|rec|lv|pi|po)_)|_(?:in|out)$|_+$", re.IGNORECASE
-)
+_VARIABLE_PREFIX = re.compile(r"(?i)^(?:_+|(?:[pvoilcr]|io|in|out|inout|var|arg|par|param|cp|cur|rec|lv|pi|po)_)")
+_VARIABLE_SUFFIX = re.compile(r"(?i)_(?:in|out|var|param)$|_+$")
 _HUNGARIAN = re.compile(r"^[pv](?=[A-Z][a-z])")
 _ROUTINE_PREFIX = re.compile(r"^(?:_+|(?:u?sp|u?fn|udf|proc|prc|pr|func|fun|[pf])_)", re.IGNORECASE)
 
@@ -14,7 +13,8 @@ _ROUTINE_PREFIX = re.compile(r"^(?:_+|(?:u?sp|u?fn|udf|proc|prc|pr|func|fun|[pf]
 def bare_name(variable: str) -> str:
     """`balance` for `v_balance`."""
     name = variable.rpartition(".")[2].strip('@`" ')
-    return _usable(_HUNGARIAN.sub("", _VARIABLE_AFFIX.sub("", name)), name)
+    shortened = (affix.sub("", name) for affix in (_VARIABLE_PREFIX, _HUNGARIAN, _VARIABLE_SUFFIX))
+    return _usable(next((each for each in shortened if each != name), name), name)
 
 
 def bare_routine_name(routine: str) -> str:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Protocol
 
 from engine.ir import expressions as ir
-from engine.ir.values import Apply, Constant, Expr, Literal
+from engine.ir.values import SESSION, Apply, Constant, Expr, Literal
 from engine.java import names
 from engine.java.literals import literal
 from engine.java.locals import Locals
@@ -68,6 +69,9 @@ class Expressions:
                 return Code(self.neighbours.constant(expr), primitive=expr.type.kind is Kind.INTEGER)
             case Literal(value=tuple() as items):
                 return self._list(ir.ListOf(expr.type, items))
+            case Literal(value=Decimal() as number) if number.is_zero() and number.as_tuple().exponent == -2:
+                # By far the commonest constant. BigDecimal.ZERO would print as 0, and not as 0.00.
+                return Code(self.neighbours.constant(ir.Named(expr.type, number, "zero amount")))
             case Literal():
                 text = literal(self.file, expr)
                 is_plain = expr.value is not None and class_of(expr.type) in PRIMITIVES
@@ -89,10 +93,10 @@ class Expressions:
                 return self._coalesce(expr)
             case ir.RunQuery():
                 return Code(
-                    f"{self.neighbours.query(expr)}({self.arguments(expr.args)})", primitive=not expr.query.element
+                    f"{self.neighbours.query(expr)}({self.listed(expr.args)})", primitive=not expr.query.element
                 )
             case ir.CallRoutine():
-                return Code(f"{self.neighbours.routine(expr)}({self.arguments(expr.args)})")
+                return Code(f"{self.neighbours.routine(expr)}({self.listed(expr.args)})")
             case ir.Method():
                 text = f"{self._receiver(expr.receiver)}.{expr.name}({self.arguments(expr.args)})"
                 return Code(text, primitive=not expr.nullable and class_of(expr.type) in PRIMITIVES)
@@ -106,7 +110,7 @@ class Expressions:
                 method = f"with{names.pascal(components(expr.type)[expr.index])}"
                 return Code(f"{self._receiver(expr.row)}.{method}({self.value(expr.value).text})")
             case ir.NewRow():
-                return Code(f"new {self.file.type(expr.type)}({', '.join(self.value(v).text for v in expr.values)})")
+                return Code(f"new {self.file.type(expr.type)}({self.listed(expr.values)})")
             case ir.New():
                 name = re.sub(r"<.*>", "<>", self.file.type(expr.type))
                 return Code(f"new {name}({self.arguments(expr.args)})")
@@ -124,6 +128,9 @@ class Expressions:
     def _receiver(self, expr: Expr) -> str:
         return self.value(expr).at_least(PRIMARY)
 
+    def listed(self, args: Iterable[Expr]) -> str:
+        return ", ".join(self.value(arg).text for arg in args)
+
     def arguments(self, args: Iterable[Expr]) -> str:
         """A bare null could mean any overload, or no varargs at all."""
         codes = ((self.value(arg).text, arg) for arg in args)
@@ -138,8 +145,10 @@ class Expressions:
 
     def _apply(self, expr: Apply) -> Code:
         if expr.owner in ir.BEANS:
+            args = self.listed(expr.args) if expr.owner == SESSION else self.arguments(expr.args)
             return Code(
-                f"{self.neighbours.bean(expr.owner)}.{expr.method}({self.arguments(expr.args)})", primitive=None
+                f"{self.neighbours.bean(expr.owner)}.{expr.method}({args})",
+                primitive=expr.owner != SESSION and expr.type.kind is Kind.INTEGER,
             )
         if not any(map(ir.nullable, expr.args)) and expr.plain and (plain := self._plain(expr.plain, expr)):
             return plain
@@ -151,6 +160,9 @@ class Expressions:
         if form == "{0}":
             return args[0]
         if any(f"{{{index}}}." in form and arg.primitive is not False for index, arg in enumerate(args)):
+            return None
+        if expr.type.kind is Kind.DECIMAL:
+            # Money would be add(a, b) on one line and a.add(b) on the next.
             return None
         for name in set(re.findall(r"\b[A-Z]\w+", form)) & LIBRARY_CLASSES.keys():
             self.file.use(name)

@@ -12,7 +12,7 @@ from engine.ir.values import Apply
 from engine.java import names
 from engine.sql.module import Routine
 
-_NO_TABLE = "calculation"
+NO_TABLE = "calculation"
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ def group_into_services(routines: Sequence[LoweredRoutine], graph: CallGraph) ->
     subjects: dict[Routine, str] = {}
     for routine, own in tables.items():
         touched = own or [table for callee in graph.reachable(routine) for table in tables[callee]]
-        subjects[routine] = max(touched, key=popularity.__getitem__, default=_NO_TABLE)
+        subjects[routine] = max(touched, key=popularity.__getitem__, default=NO_TABLE)
 
     def merge(members: Sequence[str]) -> None:
         winner = max(members, key=popularity.__getitem__)

@@ -57,7 +57,7 @@ def _by_source(variable: ir.Variable, value: Expr | None) -> Sequence[str]:
     """A helper's own name, then names that say which query filled it."""
     query = next((part.query for part in ir.walk(value) if isinstance(part, ir.RunQuery)), None) if value else None
     if query is None:
-        return [variable.name]
+        return [variable.name, *(["caught", "inner error"] if variable.name == "error" else [])]
     kind = "rows" if variable.type.element else "row"
     subjects = [f"{bare_name(subject)} {kind}" for subject in query.wording.subjects[:2]]
     by_query = [f"{query.table} {kind}", *subjects] if query.table else subjects

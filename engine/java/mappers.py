@@ -71,12 +71,14 @@ def _meaning(run: ir.RunQuery) -> Hashable:
 
 
 def _name_methods(mapper: Mapper) -> None:
-    plain = {method: _plain_names(method.query) for method in mapper.methods}
+    plain = {method: _plain_names(method.query, next(iter(method.users))) for method in mapper.methods}
     candidates = {}
     for method, own in plain.items():
         rivals = [other for other in mapper.methods if other is not method and plain[other][0] == own[0]]
         theirs = {mark.lower() for other in rivals for mark in other.query.wording.marks}
-        marks = [bare_name(mark) for mark in method.query.wording.marks if mark.lower() not in theirs]
+        marks = [mark for mark in method.query.wording.marks if mark.lower() not in theirs]
+        # Failing a mark of its own, one that at least some rival lacks.
+        partly = [m for m in method.query.wording.marks if any(m not in other.query.wording.marks for other in rivals)]
         user = f"for @{next(iter(method.users))}"
         shares_routine = any(method.users.keys() & other.users.keys() for other in rivals)
         verb, rest = method.query.wording.verb, own[0].removeprefix(method.query.wording.verb)
@@ -84,24 +86,26 @@ def _name_methods(mapper: Mapper) -> None:
         is_constant = bool(marks) and marks[0].isupper()
         preferred = [*marked, f"{own[0]} {user}"] if shares_routine or is_constant else [f"{own[0]} {user}", *marked]
         candidates[method] = [*own, *preferred, *(f"{each} {user}" for each in marked)]
+        candidates[method] += [f"{own[0]} with {mark}" for mark in partly[:3]]
     for method, name in names.distinct(candidates, names.camel).items():
         method.name = name
 
 
-def _plain_names(query: Query) -> list[str]:
+def _plain_names(query: Query, user: str) -> list[str]:
     """From the shortest that says what it does, to longer ones."""
     words = query.wording
 
-    def listed(items: Sequence[str], most: int) -> str:
-        return " and ".join(items) if len(items) <= most else ""
-
     def by(keys: Sequence[str]) -> str:
-        return f" by {' and '.join(keys[:3])}" if keys else ""
+        return f" by {' and '.join(keys)}" if keys else ""
 
-    subjects = [bare_name(subject) for subject in words.subjects]
-    short = f"{words.verb} {listed(subjects, 2)}".strip()
-    first = short + by(words.keys[:2] or words.filters[:1])
-    return [first, short + by([*words.keys, *words.filters])]
+    subjects = " and ".join(words.subjects) if len(words.subjects) <= 2 else ""
+    if words.verb == "update" and not subjects and words.subjects:
+        # A bare `update` would promise the whole row.
+        return [f"update for @{user}", f"update {words.subjects[0]} for @{user}"]
+    state = "" if words.verb in ("update", "mark", "set") else words.state
+    short = " ".join(filter(None, [words.verb, state, subjects]))
+    first = short + by(words.keys[:2] or words.filters[: not state])
+    return [first, short + by([*words.keys, *words.filters][:3])]
 
 
 def interface_lines(file: JavaFile, mapper: Mapper) -> list[str]:

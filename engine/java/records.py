@@ -1,5 +1,6 @@
 """The records that stand for rows and results."""
 
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
@@ -14,11 +15,16 @@ from engine.java.source_file import LANGUAGE_CLASSES, LIBRARY_CLASSES, JavaFile
 from engine.java.text import javadoc
 from engine.sql.types import Kind, SqlType
 
+_VARIABLE_LIKE = re.compile(r"[pvo]_|_")
+
 
 def components(row: SqlType) -> list[str]:
     """A variable's prefix is dropped from a result's fields; a table's columns keep their names."""
-    shorten = bare_name if isinstance(row, QueryRow) else str
-    candidates = {n: [shorten(each.name), each.name, f"{each.name} value"] for n, each in enumerate(row.fields)}
+    is_result = isinstance(row, QueryRow) and row.hints[0].endswith(" result")
+    candidates = {
+        index: [bare_name(name) if is_result or _VARIABLE_LIKE.match(name) else name, name, f"{name} value"]
+        for index, name in enumerate(field.name for field in row.fields)
+    }
     return list(names.distinct(candidates, names.camel, ["fields"]).values())
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from engine.ir import expressions as ir
+from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import SESSION
 from engine.java import names
 from engine.java.expressions import Expressions
-from engine.java.grouping import CallGraph, Service
+from engine.java.grouping import NO_TABLE, CallGraph, Service
 from engine.java.literals import literal
 from engine.java.locals import Locals
 from engine.java.mappers import Mappers
@@ -56,7 +57,7 @@ class ServiceWriter:
         file.own_methods = {places[each.routine].name for each in service.routines} | names.OBJECT_METHODS
         # By field name, with its class.
         self._fields: dict[str, str] = {}
-        self._constants: dict[tuple[str, object], tuple[str, str]] = {}
+        self._constants: dict[tuple[str, str], tuple[str, str]] = {}
         self._logs = False
         neighbours = {each.name for each in mappers.all} | {place.service.name for place in places.values()}
         self._field_names = {_LOGGER, *_BEAN_FIELDS.values(), *map(names.camel, neighbours)}
@@ -82,7 +83,7 @@ class ServiceWriter:
         return self._field(name, "support")
 
     def constant(self, value: ir.Named) -> str:
-        key = (value.name.lower(), value.value)
+        key = (names.constant(value.name), repr(value.value))
         if key not in self._constants:
             name = names.first_free([value.name], {name for name, _ in self._constants.values()}, names.constant)
             type_ = self.file.type(value.type, primitive=True)
@@ -100,7 +101,9 @@ class ServiceWriter:
             factory = f"{self.file.use('LoggerFactory')}.getLogger({name}.class)"
             statics.insert(0, f"private static final {self.file.use('Logger')} {_LOGGER} = {factory};")
         fields = sorted(self._fields.items())
-        lines = [f"@{self.file.use('Service')}", f"public class {name} {{", "", *statics, ""]
+        subject = self.service.subject
+        lines = javadoc("Routines that read no table." if subject == NO_TABLE else f"Routines around {subject}.")
+        lines += [f"@{self.file.use('Service')}", f"public class {name} {{", "", *statics, ""]
         lines += [f"private final {type_} {field};" for field, type_ in fields]
         if fields:
             lines += ["", f"public {name}({', '.join(f'{type_} {field}' for field, type_ in fields)}) {{"]
@@ -114,7 +117,7 @@ class ServiceWriter:
         lines = ["", *javadoc(_documentation(lowered)), *heading, *Statements(expressions).block(lowered.body), "}"]
         for left_out in range(1, len(lowered.defaults) + 1):
             expressions, heading = self._begin(lowered, count - left_out)
-            args = expressions.arguments([*map(ir.read, lowered.parameters[:-left_out]), *lowered.defaults[-left_out:]])
+            args = expressions.listed([*map(ir.read, lowered.parameters[:-left_out]), *lowered.defaults[-left_out:]])
             defaults = ", ".join(variable.name for variable in lowered.parameters[-left_out:])
             call = f"{'' if lowered.results.type.kind is Kind.VOID else 'return '}{name}({args});"
             lines += ["", *javadoc(f"{lowered.routine.name} with the default for {defaults}."), *heading, call, "}"]
@@ -135,10 +138,14 @@ class ServiceWriter:
 def _documentation(lowered: LoweredRoutine) -> str:
     span = lowered.routine.statement.span
     origin = f"From {lowered.routine.name}, {span.file.name}:{span.line}-{span.end_line}."
-    notes = ["Like the original, it ends the transaction that it is called in."] * ("transaction" in lowered.features)
-    if (
-        any(slot.index is not None and not slot.several for slot in lowered.results.sets)
-        and "branch" in lowered.features
-    ):
+    notes = ["It commits or rolls back, as the original did."] * ("transaction" in lowered.features)
+    returned = (each.value for each in stmt.walk(lowered.body) if isinstance(each, stmt.Return) and each.value)
+    slots = [slot.index for slot in lowered.results.sets]
+    sets = (
+        value.values[n] if isinstance(value, ir.NewRow) and n is not None else value
+        for value in returned
+        for n in slots
+    )
+    if any(map(ir.nullable, sets)):
         notes.append("A result set that was not sent is null.")
     return "\n\n".join(filter(None, [lowered.documentation, " ".join([origin, *notes])]))

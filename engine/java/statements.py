@@ -143,7 +143,7 @@ class Statements:
         inside = [each for each in stmt.walk(statement.handler) if not isinstance(each, stmt.Rethrow)]
         reader = f"{self.file.use('SqlError')}.{'ofAny' if statement.takes_all else 'of'}({exception})"
         if any(statement.error in ir.variables_read(expr) for each in inside for expr in each.expressions()):
-            return [f"{self._declaration(statement.error)} = {reader};"]
+            return [f"{self.file.use('SqlError')} {self.variables.declare(statement.error)} = {reader};"]
         only_cleans_up = all(isinstance(each, stmt.Assign) for each in inside) and len(inside) < len(statement.handler)
         return [] if only_cleans_up else [f"SqlError.requireCatchable({exception});"]
 
@@ -153,12 +153,14 @@ def _wants_gap(previous: Stmt | None, statement: Stmt) -> bool:
     if previous is None or isinstance(previous, stmt.Comment):
         return False
     if isinstance(statement, stmt.Comment):
-        return True
+        return previous.span != statement.span or isinstance(previous, stmt.Declare | stmt.Assign)
     here, before = statement.span, previous.span
-    if here is None or before is None or here.file is not before.file or here == before:
+    if here is None or before is None or here.file is not before.file:
         return False
     if here.start < before.end:
-        return (
-            isinstance(previous, stmt.Assign) and previous.variable.role == "parameter" and here.start != before.start
-        )
+        return _checks_argument(previous) and not _checks_argument(statement)
     return "\n\n" in "\n".join(line.strip() for line in here.file.text[before.end : here.start].split("\n"))
+
+
+def _checks_argument(statement: Stmt) -> bool:
+    return isinstance(statement, stmt.Assign) and statement.variable.role == "parameter"

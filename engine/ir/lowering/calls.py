@@ -10,7 +10,7 @@ from engine.ir.lowering.overloads import choose_overload, match_arguments, passe
 from engine.ir.lowering.row_source import is_row
 from engine.ir.semantics import Conversion
 from engine.ir.shapes import same_java
-from engine.ir.statements import Evaluate, If
+from engine.ir.statements import Assign, Evaluate, If
 from engine.ir.values import Expr, NamedArgument
 from engine.sql import expression_tree, statement_tree
 from engine.sql.expression_parser import parse_expression
@@ -100,6 +100,9 @@ def call_statement(ctx: Context, statement: statement_tree.Call) -> None:
         for node in (statement.args[n] for n in place):
             target = node.value if isinstance(node, expression_tree.Argument) else node
             assignments.store(ctx, target, ir.field_of(result, index))
+            if isinstance(ctx.body[-1], Assign):
+                # SQL needs a variable for every OUT value, wanted or not.
+                ctx.body[-1].droppable = True
     if ctx.mysql:
         ctx.set_status(ctx.row_count, ir.Unknowable(ctx.row_count.type, f"the row count that {name} leaves behind"))
     if wants_no_data and returned.no_data is not None:

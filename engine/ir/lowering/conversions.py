@@ -10,6 +10,7 @@ from engine.ir.expressions import (
     Method,
     NewRow,
     Present,
+    Read,
     RunQuery,
     Variable,
     field_of,
@@ -23,9 +24,9 @@ from engine.ir.lowering.context import Context
 from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
 from engine.ir.queries import Query, Slot, Wording
 from engine.ir.semantics import Conversion
-from engine.ir.shapes import needs_record, query_row, same_java
+from engine.ir.shapes import needs_record, same_java, value_holder
 from engine.ir.values import Apply, Expr, Literal, Nulls
-from engine.sql.types import BIGINT, INT, TEXT, UNKNOWN, Field, Kind, SqlType, array_of
+from engine.sql.types import BIGINT, INT, TEXT, UNKNOWN, Kind, SqlType, array_of
 
 _TEXT_FORMS = (Kind.TEXT, Kind.UNTYPED, Kind.OTHER)
 
@@ -53,25 +54,31 @@ def converts_freely(ctx: Context, source: SqlType, target: SqlType) -> bool:
     if not same_java(source, target):
         return False
     probe = read(Variable("", source))
-    return source == target or isinstance(ctx.semantics.convert(probe, target, Conversion.ASSIGN), type(probe))
+    return source == target or isinstance(ctx.semantics.convert(probe, target, Conversion.ASSIGN), Read)
 
 
 def convert_items(ctx: Context, items: Expr, element: SqlType, how: Conversion = Conversion.ASSIGN) -> Expr:
     """A list that is not null, with each item converted. Its rows are not null either."""
     assert items.type.element
+    if isinstance(items, ListOf):
+        return ListOf(array_of(element), tuple(_as_element(ctx, each, element, how) for each in items.items))
+    if isinstance(items, MapList):
+        return replace(items, type=array_of(element), value=_as_element(ctx, items.value, element, how))
     item = Variable("row" if is_row(items.type.element) else "item", items.type.element, "helper")
     item.nullable = not is_row(item.type)
-    value = read(item)
-    if item.type.fields and not is_row(element):
-        value = field_of(value, 0)
-    elif item.type == DYNAMIC_ROW and not is_row(element):
+    converted = _as_element(ctx, read(item), element, how)
+    return items if isinstance(converted, Read) else MapList(array_of(element), items, item, converted)
+
+
+def _as_element(ctx: Context, value: Expr, element: SqlType, how: Conversion) -> Expr:
+    """A row of one column and its value can stand for each other."""
+    if value.type.fields and not is_row(element):
+        value = value.values[0] if isinstance(value, NewRow) else field_of(value, 0)
+    elif value.type == DYNAMIC_ROW and not is_row(element):
         value = Method(UNKNOWN, value, "get", (integer(0),), nullable=True)
-    elif not is_row(item.type) and len(element.fields) == 1:
-        value = NewRow(query_row([Field("value", item.type)], ["value"], ""), (value,))
-    converted = convert(ctx, value, element, how)
-    if isinstance(converted, type(read(item))):
-        return items
-    return MapList(array_of(element), items, item, converted)
+    elif not is_row(value.type) and len(element.fields) == 1:
+        value = NewRow(value_holder(value.type), (value,))
+    return convert(ctx, value, element, how)
 
 
 def shown(ctx: Context, value: Expr) -> Expr:
@@ -157,9 +164,7 @@ def _by_database(ctx: Context, value: Expr, target: SqlType, how: Conversion) ->
     by_text = how is Conversion.ASSIGN and not ctx.mysql and not target.domain and value.type.kind not in _TEXT_FORMS
     opening, closing = ("CAST(", " AS text)") if by_text and not value.type.is_number else ("", "")
     name = target.domain or str(target)
-    element = (
-        query_row([Field("value", target)], [f"{target.name} value"], "One value.") if needs_record(target) else target
-    )
+    element = value_holder(target) if needs_record(target) else target
     query = Query(
         span=ctx.span,
         parts=(f"SELECT CAST({opening}", Slot(0), f"{closing} AS {name}) AS value"),

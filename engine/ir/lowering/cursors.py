@@ -11,7 +11,6 @@ from engine.ir.lowering.survey import variable_key
 from engine.ir.lowering.variables import CursorSymbol, Names
 from engine.ir.statements import Assign, Evaluate, If
 from engine.ir.values import Expr
-from engine.ir.words import bare_name
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
 from engine.sql.types import BOOLEAN, INT, VOID, Kind, SqlType
@@ -29,6 +28,8 @@ def declare(ctx: Context, declaration: tree.DeclareCursor) -> None:
             ctx.declare_variable(name, assignments.declared_type(ctx, type_)) for name, type_ in declaration.parameters
         ]
     parameters = [symbol.variable for symbol in symbols if symbol.variable]
+    for parameter in parameters:
+        parameter.role = "helper"
     symbol = CursorSymbol(declaration.name, None, ctx.body, declaration=declaration, names=names, parameters=parameters)
     symbol.escapes = _is_returned(ctx, declaration.name)
     ctx.declare(symbol)
@@ -54,14 +55,10 @@ def find(ctx: Context, name: str) -> CursorSymbol:
 
 def _wish(ctx: Context, symbol: CursorSymbol) -> Wish:
     """Rows in the form that the cursor's first FETCH wants."""
-    hints = [f"${symbol.name} row" if len(bare_name(symbol.name)) > 6 else "", f"@{ctx.source.name} ${symbol.name} row"]
-    hints = [hint for hint in hints if hint]
-    if bare_name(symbol.name).lower() in ("c", "cur", "curs", "cursor", "ref", "refcur"):
-        hints = [f"@{ctx.source.name} item"]
     fetches = (each for each in ctx.survey.walk() if isinstance(each, tree.Fetch) and each.targets)
     targets = next((each.targets for each in fetches if ctx.fold(each.cursor) == ctx.fold(symbol.name)), [])
     wish = into.wish_for(ctx, targets) if targets else Wish(as_row=True)
-    return Wish(wish.element, as_row=wish.as_row or symbol.escapes, names=wish.names, hints=hints)
+    return Wish(wish.element, as_row=wish.as_row or symbol.escapes, names=wish.names, about=symbol.name)
 
 
 def bound_rows(ctx: Context, symbol: CursorSymbol, args: Sequence[expr.Node], wish: Wish | None = None) -> Rows:

@@ -23,8 +23,7 @@ def wish_for(ctx: Context, targets: Sequence[expr.Node], *, first_only: bool = F
     if only and _takes_whole_row(ctx, targets):
         is_record = isinstance(only, RecordSymbol)
         element = None if is_record or not only.variable else only.variable.type
-        hints = [f"${only.name} row", f"@{ctx.source.name} ${only.name} row"] if is_record else []
-        return Wish(element, as_row=is_record, into_variables=True, first_only=first_only, hints=hints)
+        return Wish(element, as_row=is_record, into_variables=True, first_only=first_only, about=only.name)
     names = [bare_name(target.span.text) for target in targets]
     return Wish(into_variables=True, first_only=first_only, names=names)
 
@@ -42,7 +41,7 @@ def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr) -> N
         assignments.store(ctx, targets[0], item)
         return
     item = or_empty(item)
-    if is_row(item.type) and len(targets) > 1 and not isinstance(item, ir.Read | ir.NewRow):
+    if is_row(item.type) and len(targets) > 1 and not _is_at_hand(item):
         item = ctx.keep(row_name(item), item)
     columns = rows.columns(item, len(targets))
     if ctx.mysql and len(columns) != len(targets):
@@ -52,6 +51,10 @@ def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr) -> N
     columns += [ir.null(NULL)] * (len(targets) - len(columns))
     for target, column in zip(targets, columns, strict=False):
         assignments.store(ctx, target, column)
+
+
+def _is_at_hand(row: Expr) -> bool:
+    return isinstance(row.value if isinstance(row, ir.Present) else row, ir.Read | ir.NewRow)
 
 
 def _before_any_changes(ctx: Context, targets: Sequence[expr.Node], columns: list[Expr]) -> list[Expr]:

@@ -1,7 +1,9 @@
 """Lowers a module's routines, each once, and a callee before its caller needs it."""
 
+import traceback
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 from engine.ir.lowering.routine import lower_routine
 from engine.ir.lowering.row_source import is_row
@@ -52,6 +54,11 @@ class ModuleLowering:
                 self._lowered[routine] = problem
             except RecursionError:
                 self._lowered[routine] = Untranslatable(routine.statement.span, "it is nested too deeply")
+            except Exception as fault:
+                # A fault of ours in one routine must not cost the user the others.
+                place = traceback.extract_tb(fault.__traceback__)[-1]
+                reason = f"procport failed on it: {fault!r} in {Path(place.filename).name}:{place.lineno}"
+                self._lowered[routine] = Untranslatable(routine.statement.span, reason)
             finally:
                 del self._under_way[routine]
         return self._lowered[routine]

@@ -10,8 +10,9 @@ from engine.ir.analysis.statement import SqlStatement
 from engine.ir.lowering import calls, dynamic, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import converts_freely, shown
+from engine.ir.lowering.row_names import row_hints
 from engine.ir.lowering.row_source import Rows, Wish, is_row
-from engine.ir.shapes import needs_record, query_row
+from engine.ir.shapes import needs_record, query_row, value_holder
 from engine.ir.values import Expr, Literal
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
@@ -71,12 +72,12 @@ def element_for(ctx: Context, fields: Sequence[Field], wish: Wish, statement: Sq
         # PostgreSQL's driver needs a handler for a value of unknown type.
         if not needs_record(type_) and (ctx.mysql or type_.kind is not Kind.UNKNOWN):
             return type_
+        return value_holder(type_)
     for table in statement.resolver.reads:
         if [(each.name, each.type) for each in fields] == [(each.name, each.type) for each in table.columns]:
             return row_type(table)
-    subject, routine = statement.resolver.subject or "", f"@{ctx.source.name}"
-    by_columns = [f"{subject} {' and '.join(each.name for each in fields)}"] if len(fields) <= 2 else []
-    hints = [*wish.hints, *by_columns, f"{subject} for {routine}", f"{routine} {subject} {fields[0].name} row"]
+    subject = statement.resolver.subject or ""
+    hints = row_hints(ctx.source.name, subject, fields, wish, is_total=statement.cardinality is Cardinality.ONE)
     return query_row(fields, hints, f"A row that {ctx.source.name} reads{f' from {subject}' if subject else ''}.")
 
 

@@ -166,13 +166,19 @@ def _place_result_sets(body: list[Stmt]) -> tuple[list[ir.Variable], bool]:
         free = slots[max(busy, default=-1) + 1 :]
         slot = next((each for each in free if same_java(each.variable.type, send.rows.type)), None)
         if slot is None:
-            slots.append(slot := _Slot(ir.Variable(send.name, send.rows.type, "helper")))
+            slots.append(slot := _Slot(ir.Variable(_slot_name(send, slots), send.rows.type, "helper")))
         slot.sends.append(send)
     variables = {send: slot.variable for slot in slots for send in slot.sends}
     for statements in all_bodies(body):
         statements[:] = [Assign(variables[s], s.rows, span=s.span) if isinstance(s, Send) else s for s in statements]
     body[:0] = [Assign(slot.variable, ir.null(slot.variable.type), droppable=True) for slot in slots]
     return [slot.variable for slot in slots], False
+
+
+def _slot_name(send: Send, earlier: list[_Slot]) -> str:
+    fields = send.rows.type.element.fields if send.rows.type.element else ()
+    choices = [send.name, *(f"{each.name} rows" for each in fields)]
+    return next((name for name in choices if all(slot.variable.name != name for slot in earlier)), send.name)
 
 
 def _gather_result_sets(body: list[Stmt]) -> ir.Variable:

@@ -28,6 +28,8 @@ class Wish:
     # For columns without a name, and for the row's record.
     names: Sequence[str] = ()
     hints: Sequence[str] = ()
+    # The cursor or record variable that the rows are for.
+    about: str | None = None
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
+from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.analysis.statement import SqlStatement, plain_statement
 from engine.ir.lowering import database_values, dynamic, into, mysql_handlers, queries, results, values
 from engine.ir.lowering.context import Context
@@ -12,6 +13,7 @@ from engine.ir.lowering.schema import add_query_columns
 from engine.ir.queries import Wording
 from engine.ir.statements import Assign, Evaluate, Throw
 from engine.ir.values import SESSION, Apply, Expr, Nulls
+from engine.ir.words import bare_name
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
 from engine.sql.create_table import parse_create_table
@@ -64,7 +66,8 @@ def result_set(ctx: Context, query: tree.StaticQuery | tree.DynamicQuery) -> Non
     rows = queries.read(ctx, query, Wish(as_row=True, hints=[f"@{ctx.source.name} row"]))
     listed = rows.all()
     first = rows.element.fields[0].name if rows.element.fields else "dynamic"
-    name = f"{into.row_name(listed, first)} rows"
+    is_total = rows.cardinality is Cardinality.ONE and into.row_name(listed, "") != ""
+    name = "summary" if is_total else f"{into.row_name(listed, bare_name(first))} rows"
     if ctx.tracks(ctx.found_rows):
         listed = ctx.keep("rows", listed)
         ctx.set_status(ctx.found_rows, ir.Method(INT, listed, "size"))
@@ -167,11 +170,11 @@ def _command_wording(ctx: Context, tokens: Sequence[Token]) -> tuple[Wording, st
         (found for token in words if (found := ctx.table(Cursor([token], ctx.grammar.dialect).qualified_name()))), None
     )
     others = tuple(token.value for token in words if not table or token.value.lower() != table.name.lower())
+    state = "if exists" if any(token.key == "IF" for token in tokens) else ""
+    marks = tuple(token.key.lower() for token in tokens if token.key in _NOISE)
     if table is None and verb in ("drop", "truncate") and words:
-        return Wording(verb), words[-1].value
-    return Wording(
-        verb, others[:2], marks=(*others[2:], *(token.key for token in tokens if token.key in _NOISE))
-    ), table and table.name  # type: ignore[return-value]
+        return Wording(verb, marks=marks, state=state), words[-1].value
+    return Wording(verb, others[:2], marks=(*others[2:], *marks), state=state), table.name if table else None
 
 
 def _create_table(ctx: Context, tokens: Sequence[Token]) -> Expr:

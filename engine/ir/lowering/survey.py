@@ -37,6 +37,8 @@ class Survey:
         self.statements = self._parse()
         keys = {token.key for token in self.tokens}
         self.statuses = {status for word, status in _STATUS_WORDS.items() if word in keys}
+        if schema.dialect is Dialect.MYSQL:
+            self.statuses.discard("found")
         self.words = keys
         self.calls = [each.name for each in self.walk() if isinstance(each, tree.Call)]
 

@@ -7,6 +7,8 @@ from engine.ir import statements as stmt
 from engine.ir.statements import Stmt
 from engine.ir.values import Literal
 
+_START_VALUES = (Literal, ir.EmptyRow)
+
 
 def place_declarations(body: list[Stmt], parameters: Sequence[ir.Variable]) -> None:
     _Placement().place(body, set(parameters))
@@ -62,27 +64,28 @@ class _Placement:
     def _declare(self, body: list[Stmt], variable: ir.Variable, users: list[Stmt]) -> None:
         first = users[0]
         if not (isinstance(first, stmt.Assign) and first.variable is variable):
-            body.insert(_above_comments(body, first), stmt.Declare(variable, span=first.span))
+            body.insert(_start_of(body, first), stmt.Declare(variable, span=first.span))
             return
         first.declares = True
-        is_start_value = first.droppable and isinstance(first.value, Literal | ir.EmptyRow)
-        has_comment = _above_comments(body, first) < body.index(first)
+        is_start_value = first.droppable and isinstance(first.value, _START_VALUES)
+        has_comment = any(isinstance(each, stmt.Comment) for each in body[_start_of(body, first) : body.index(first)])
         if is_start_value and len(users) > 1 and not has_comment:
             body.remove(first)
-            body.insert(_above_comments(body, users[1]), first)
+            body.insert(_start_of(body, users[1]), first)
+            first.span = users[1].span
 
 
-def _above_comments(body: list[Stmt], statement: Stmt) -> int:
-    """The place before a statement and its comments."""
+def _start_of(body: list[Stmt], statement: Stmt) -> int:
+    """The place before all that the same source statement became, but after the variables declared for it."""
     index = body.index(statement)
-    while (
-        index
-        and statement.span
-        and body[index - 1].span == statement.span
-        and isinstance(body[index - 1], stmt.Comment)
-    ):
+    while index and statement.span and body[index - 1].span == statement.span and not _only_declares(body[index - 1]):
         index -= 1
     return index
+
+
+def _only_declares(statement: Stmt) -> bool:
+    is_start = isinstance(statement, stmt.Assign) and statement.declares and isinstance(statement.value, _START_VALUES)
+    return is_start or isinstance(statement, stmt.Declare)
 
 
 def _bound_by(statement: Stmt) -> ir.Variable | None:

@@ -10,6 +10,7 @@ from engine.ir.passes.placement import place_declarations
 from engine.ir.passes.reachability import drop_unreachable
 from engine.ir.routines import LoweredRoutine
 from engine.ir.statements import Stmt
+from engine.ir.values import Apply, Expr
 
 
 def polish(lowered: LoweredRoutine) -> None:
@@ -22,6 +23,7 @@ def polish(lowered: LoweredRoutine) -> None:
     prune(body)
     tidy.inline_single_uses(body)
     tidy.straighten_branches(body)
+    tidy.name_constants(body)
     infer_nullability(body, lowered.parameters)
     place_declarations(body, lowered.parameters)
 
@@ -39,13 +41,21 @@ def prune(body: list[Stmt]) -> None:
     drop_unreachable(body)
 
 
+def _only_call(value: Expr) -> Expr | None:
+    """The one call that a value is merely read or compared from."""
+    while isinstance(value, ir.FieldOf | ir.Comparison) and all(map(ir.is_harmless, list(ir.operands(value))[1:])):
+        value = next(ir.operands(value))
+    is_call = isinstance(value, ir.RunQuery | ir.CallRoutine) or (isinstance(value, Apply) and value.owner in ir.BEANS)
+    return value if is_call or (isinstance(value, ir.Method) and value.changes) else None
+
+
 def _needed(statement: Stmt, liveness: Liveness) -> list[Stmt]:
     match statement:
         case stmt.Assign(droppable=True) if statement.variable not in liveness.after(statement):
             if ir.is_harmless(statement.value):
                 return []
-            if isinstance(statement.value, ir.RunQuery | ir.CallRoutine):
-                return [stmt.Evaluate(statement.value, span=statement.span)]
+            if call := _only_call(statement.value):
+                return [stmt.Evaluate(call, span=statement.span)]
         case stmt.Try(handler=[stmt.Rethrow()], undoes=False):
             return statement.body
         case stmt.If(then=[], otherwise=[]) if ir.is_harmless(statement.condition):

@@ -1,7 +1,9 @@
 """Removes the traces of translating one statement at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
 
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
@@ -9,8 +11,10 @@ from engine.ir.passes.liveness import Liveness
 from engine.ir.passes.reachability import completes
 from engine.ir.shapes import same_java
 from engine.ir.statements import Stmt
-from engine.ir.values import Expr
+from engine.ir.values import Expr, Literal
 from engine.sql.types import BOOLEAN
+
+_ADDS = ("add", "addAll")
 
 
 def _replacing(variable: ir.Variable, value: Expr) -> Callable[[Expr], Expr | None]:
@@ -37,22 +41,45 @@ def name_loop_variables(body: list[Stmt]) -> None:
 
 
 def return_lists_directly(body: list[Stmt]) -> None:
-    """`rows.addAll(x); return rows;` becomes `return x;`, where nothing else is ever added."""
+    """`rows.addAll(x); return rows;` becomes `return x;`, where every addition is the last thing done."""
     additions = [
         (statements, each, each.value)
         for statements in stmt.all_bodies(body)
         for each in statements
-        if isinstance(each, stmt.Evaluate)
-        and isinstance(each.value, ir.Method)
-        and each.value.name in ("add", "addAll")
+        if isinstance(each, stmt.Evaluate) and isinstance(each.value, ir.Method) and each.value.name in _ADDS
     ]
-    if len(additions) != 1 or additions[0][2].name != "addAll":
-        return
-    statements, addition, call = additions[0]
-    following = stmt.code(statements[statements.index(addition) + 1 :])[:1]
-    returns_it = following and isinstance(following[0], stmt.Return) and ir.alike(following[0].value, call.receiver)
-    if returns_it and same_java(call.args[0].type, call.receiver.type):
-        statements[statements.index(addition)] = stmt.Return(call.args[0], span=addition.span)
+    last = set(_before_return(body, None, additions[0][2].receiver)) if additions else set()
+    is_whole = all(each in last and same_java(call.args[0].type, call.receiver.type) for _, each, call in additions)
+    for statements, addition, call in additions:
+        added = call.args[0]
+        if is_whole and call.name == "addAll":
+            statements[statements.index(addition)] = stmt.Return(added, span=addition.span)
+        elif isinstance(added, ir.ListOf) and len(added.items) == 1 and call.name == "addAll":
+            addition.value = replace(call, name="add", args=added.items)
+
+
+def _before_return(body: Sequence[Stmt], following: Stmt | None, value: Expr) -> Iterator[Stmt]:
+    """The statements after which the next thing done is to return this value."""
+    statements = stmt.code(body)
+    for statement, successor in zip(statements, [*statements[1:], following], strict=False):
+        if isinstance(successor, stmt.Return) and ir.alike(successor.value, value):
+            yield statement
+        for inner in statement.bodies():
+            yield from _before_return(inner, None if isinstance(statement, stmt.Loop) else successor, value)
+
+
+def name_constants(body: list[Stmt]) -> None:
+    """A variable that starts with a number or a text, and never changes, becomes a constant of the class."""
+    assignments = Counter(each.variable for each in stmt.walk(body) if isinstance(each, stmt.Assign))
+    for previous, statement in list(zip([None, *body], body, strict=False)):
+        if not isinstance(statement, stmt.Assign) or isinstance(previous, stmt.Comment):
+            continue
+        variable, value = statement.variable, statement.value
+        is_fixed = statement.droppable and variable.role == "local" and assignments[variable] == 1
+        if is_fixed and isinstance(value, Literal) and type(value.value) in (int, Decimal, str):
+            body.remove(statement)
+            for each in stmt.walk(body):
+                each.rewrite(_replacing(variable, ir.Named(variable.type, value.value, f"${variable.name}")))
 
 
 def _first_worked_out(expr: Expr, wanted: Callable[[Expr], bool]) -> Expr | None:
@@ -105,7 +132,9 @@ def _can_inline(assignment: stmt.Assign, user: Stmt, liveness: Liveness) -> bool
         return False
     if not _runs_once(user) or _read_counts([user])[variable] != 1 or variable in liveness.beyond(user):
         return False
-    # A statement that writes reads better on a line of its own.
+    # A statement that writes reads better on a line of its own, and so does each of several result sets.
+    if isinstance(user, stmt.Return) and isinstance(user.value, ir.NewRow) and variable.type.element:
+        return False
     writes = any(isinstance(part, ir.RunQuery) and part.query.writes for part in ir.walk(value))
     if writes and not isinstance(user, stmt.Assign):
         return False
