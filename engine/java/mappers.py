@@ -67,16 +67,16 @@ def _meaning(run: ir.RunQuery) -> Hashable:
     pieces = tuple(piece if n % 2 else " ".join(piece.split()) for n, piece in enumerate(text.split("'")))
     exact = text if "\\" in text or '"' in text or "$" in text else None
     types = tuple((java_key(arg.type), arg.type.name) for arg in run.args)
-    return pieces, exact, types, query.result, query.element and java_key(query.element)
+    return query.name, pieces, exact, types, query.result, query.element and java_key(query.element)
 
 
 def _name_methods(mapper: Mapper) -> None:
     plain = {method: _plain_names(method.query, next(iter(method.users))) for method in mapper.methods}
     candidates = {}
     for method, own in plain.items():
-        rivals = [other for other in mapper.methods if other is not method and plain[other][0] == own[0]]
-        theirs = {mark.lower() for other in rivals for mark in other.query.wording.marks}
-        marks = [mark for mark in method.query.wording.marks if mark.lower() not in theirs]
+        rivals = [other for other in plain if other is not method and plain[other][0] == own[0]]
+        theirs = {mark for other in rivals for mark in other.query.wording.marks}
+        marks = [mark for mark in method.query.wording.marks if mark not in theirs]
         # Failing a mark of its own, one that at least some rival lacks.
         partly = [m for m in method.query.wording.marks if any(m not in other.query.wording.marks for other in rivals)]
         user = f"for @{next(iter(method.users))}"
@@ -87,7 +87,7 @@ def _name_methods(mapper: Mapper) -> None:
         preferred = [*marked, f"{own[0]} {user}"] if shares_routine or is_constant else [f"{own[0]} {user}", *marked]
         candidates[method] = [*own, *preferred, *(f"{each} {user}" for each in marked)]
         candidates[method] += [f"{own[0]} with {mark}" for mark in partly[:3]]
-    for method, name in names.distinct(candidates, names.camel).items():
+    for method, name in names.distinct(candidates, names.camel, [each.name for each in mapper.methods]).items():
         method.name = name
 
 

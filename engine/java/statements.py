@@ -158,9 +158,13 @@ def _wants_gap(previous: Stmt | None, statement: Stmt) -> bool:
     if here is None or before is None or here.file is not before.file:
         return False
     if here.start < before.end:
-        return _checks_argument(previous) and not _checks_argument(statement)
+        # What stands for the routine as a whole comes first: the checks of its arguments.
+        return before != here and _is_entry_check(previous)
     return "\n\n" in "\n".join(line.strip() for line in here.file.text[before.end : here.start].split("\n"))
 
 
-def _checks_argument(statement: Stmt) -> bool:
-    return isinstance(statement, stmt.Assign) and statement.variable.role == "parameter"
+def _is_entry_check(statement: Stmt) -> bool:
+    is_conversion = isinstance(statement, stmt.Assign) and statement.variable.role == "parameter"
+    return is_conversion or (
+        isinstance(statement, stmt.If) and isinstance(statement.then[0] if statement.then else None, stmt.Return)
+    )

@@ -19,7 +19,7 @@ _WORD_LIKE = re.compile(r"[A-Za-z][A-Za-z_.]{2,29}")
 def column_words(resolver: Resolver, output: Output) -> str:
     """A name for a result column that the source leaves unnamed."""
     calls = _calls(resolver, output.item)
-    columns = [resolver.tree.name(column.this) for column in output.item.find_all(exp.Column, bfs=False)]
+    columns = _columns(resolver, output.item)
     aggregate = next((_AGGREGATE_WORDS[call] for call in calls if call in _AGGREGATE_WORDS), None)
     if aggregate == "count":
         return f"{columns[0]}_count" if columns and columns[0] != "*" else "row_count"
@@ -50,6 +50,13 @@ def wording(resolver: Resolver, outputs: list[Output] | None) -> Wording:
     return Wording(verb, subjects, keys, filters, tuple(dict.fromkeys(marks)), state)
 
 
+def _columns(resolver: Resolver, node: exp.Expr) -> list[str]:
+    """A table's columns come before variables."""
+    found = sorted(node.find_all(exp.Column, bfs=False), key=lambda each: id(each) not in resolver.values.found)
+    names = [(resolver.tree.name(each.this), id(each) in resolver.values.found) for each in found]
+    return [name if is_column else bare_name(name) for name, is_column in names]
+
+
 def _calls(resolver: Resolver, node: exp.Expr) -> list[str]:
     return [resolver.tree.name(call).lower() for call in node.find_all(exp.Anonymous, bfs=False)]
 
@@ -67,8 +74,11 @@ def _action(resolver: Resolver, root: exp.Expr, outputs: list[Output]) -> tuple[
         return root.key, ()
     aggregates = [call for call in _calls(resolver, outputs[0].item) if call in _AGGREGATE_WORDS] if outputs else []
     if len(outputs) == 1 and aggregates[:1] in (["sum"], ["count"]):
-        columns = [resolver.tree.name(column.this) for column in outputs[0].item.find_all(exp.Column, bfs=False)]
-        return aggregates[0], tuple(columns[:1]) if aggregates[0] == "sum" else ()
+        return aggregates[0], tuple(_columns(resolver, outputs[0].item)[:1]) if aggregates[0] == "sum" else ()
+    if len(outputs) > 1 and aggregates and not root.args.get("group"):
+        return "summarise", ()
+    if len(outputs) == 1 and isinstance(outputs[0].item, exp.Literal):
+        return "lock" if root.args.get("locks") else "probe", ()
     subjects = [] if any(each.item.is_star for each in outputs) else [_subject(resolver, each) for each in outputs]
     return "lock" if root.args.get("locks") else "find", tuple(each for each in subjects if each != "value")
 

@@ -49,19 +49,18 @@ def _simplify(routine: list[Stmt], statements: list[Stmt], loop: stmt.While | st
         return
     rest = loop.body[loop.body.index(fetch) + 1 :]
     test = stmt.If(ir.negate(ir.IsTrue(loop.condition.type, loop.condition)), [stmt.Break(loop.label)], span=loop.span)
-    if not _leaves_at_once([*rest, test], _flags_after(at_end), loop.label):
+    exhausted, before = _flags_after(at_end), _flags_after(statements[:place])
+    if not _leaves_at_once([*rest, test], exhausted, loop.label):
         return
-    before = _flags_after(statements[:place])
     if isinstance(loop, stmt.While) and (_value(loop.condition, before) is not True or _needs_test(loop)):
         return
-    steady = {flag: value for flag, value in before.items() if flag not in stmt.assigned([*fetch.then, *rest])}
-    known = steady | {
-        flag: value for flag, value in _flags_after(fetch.then).items() if flag not in stmt.assigned(rest)
-    }
-    new_rest = _specialised([*rest, test], known)
-    if _ends_otherwise(new_rest, loop.label, _flags_after(at_end), at_end) and stmt.assigned(at_end) & Liveness(
-        routine
-    ).after(loop):
+    # What the flags are whenever a row was fetched, unless the body itself can set them.
+    fetched, changed = _flags_after([*statements[:place], *fetch.then]), stmt.assigned(rest)
+    new_rest = _specialised(
+        [*rest, test], {flag: fetched[flag] for flag in exhausted.keys() & fetched.keys() - changed}
+    )
+    is_read_afterwards = stmt.assigned(at_end) & Liveness(routine).after(loop)
+    if is_read_afterwards and _ends_otherwise(new_rest, loop.label, exhausted, at_end):
         return
     _rewrite(statements, loop, fetch, new_rest, opening, closing)
     for each in at_end:
@@ -79,22 +78,27 @@ def _is_only_use(
 ) -> bool:
     """Whether nothing else moves this cursor, and it cannot be opened again while it is open."""
     own = statements[statements.index(opening) : statements.index(closing or loop) + 1]
-    calls = [
-        part.name
-        for part in stmt.all_expressions(own)
-        if isinstance(part, ir.Method) and _cursor_call(part, part.name) is cursor
-    ]
-    if [name for name in calls if name != "row"] != ["open", "next", *["close"] * bool(closing)]:
+    if _calls(own, cursor) != ["open", "next", *["close"] * bool(closing)]:
         return False
-    everywhere = sum(isinstance(part, ir.Read) and part.variable is cursor for part in stmt.all_expressions(routine))
-    if everywhere != len(calls) and not closing:
+    # Any other use must come after this one is over, so none may be in a handler or past a jump.
+    is_alone = _calls(routine, cursor) == _calls(own, cursor)
+    if _calls(routine, cursor) != _calls(statements, cursor) or not (is_alone or closing):
         return False
-    around = [each for each in stmt.walk(routine) if isinstance(each, stmt.Loop) and loop in stmt.walk(each.body)]
-    if not around or cursor in stmt.assigned(around[-1].body):
+    around = [each for each in stmt.walk(routine) if loop in stmt.walk([each]) and each is not loop]
+    repeats = [each for each in around if isinstance(each, stmt.Loop)]
+    if not repeats or cursor in stmt.assigned(repeats[-1].body):
         return True
     inside = {each.label for each in stmt.walk(own) if isinstance(each, stmt.Labelled)}
-    jumps = (each for each in stmt.walk(own) if isinstance(each, stmt.Break | stmt.Continue))
-    return closing is not None and all(jump.label in inside for jump in jumps)
+    skips_close = any(
+        each.label not in inside for each in stmt.walk(own) if isinstance(each, stmt.Break | stmt.Continue)
+    )
+    survives_errors = any(isinstance(each, stmt.Try) for each in around[around.index(repeats[0]) :])
+    return closing is not None and not skips_close and not survives_errors
+
+
+def _calls(statements: Sequence[Stmt], cursor: ir.Variable) -> list[str]:
+    methods = (part for part in stmt.all_expressions(statements) if isinstance(part, ir.Method) and part.name != "row")
+    return [method.name for method in methods if _cursor_call(method, method.name) is cursor]
 
 
 def _flags_after(statements: Sequence[Stmt]) -> Flags:

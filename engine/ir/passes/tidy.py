@@ -128,7 +128,9 @@ def inline_single_uses(body: list[Stmt]) -> None:
 
 def _can_inline(assignment: stmt.Assign, user: Stmt, liveness: Liveness) -> bool:
     variable, value = assignment.variable, assignment.value
-    if variable.role != "helper":
+    if variable.role != "helper" or isinstance(value, ir.Unknowable):
+        return False
+    if isinstance(value, Literal) and not isinstance(user, stmt.Assign | stmt.Return | stmt.Evaluate):
         return False
     if not _runs_once(user) or _read_counts([user])[variable] != 1 or variable in liveness.beyond(user):
         return False

@@ -1,0 +1,120 @@
+"""Forms that a Java team would ask for. That they keep the meaning is for the replayed modules to show."""
+
+import re
+
+import pytest
+
+from engine.errors import InputError
+from engine.options import Dialect
+from tests.translate.harness import assert_refused, translate_text
+
+TABLES = """
+CREATE TABLE account (id INT PRIMARY KEY, status VARCHAR(10) NOT NULL, balance DECIMAL(12,2) NOT NULL);
+CREATE TABLE branch (code CHAR(3) PRIMARY KEY, name VARCHAR(20) NOT NULL);
+"""
+
+
+def mysql(*routines):
+    return translate_text(f"{TABLES}DELIMITER $$\n{'$$'.join(routines)}$$", Dialect.MYSQL)
+
+
+def services(translation):
+    return {path.rpartition("/")[2]: text for path, text in translation.files.items() if "/service/" in path}
+
+
+def java(translation):
+    return "".join(services(translation).values())
+
+
+CURSOR_LOOP = """
+CREATE PROCEDURE sp_count_open(OUT p_count INT)
+BEGIN
+  DECLARE done INT DEFAULT 0;
+  DECLARE v_id INT;
+  DECLARE cur CURSOR FOR SELECT id FROM account WHERE status = 'OPEN';
+  DECLARE CONTINUE HANDLER FOR NOT FOUND SET done = 1;
+  SET p_count = 0;
+  OPEN cur;
+  %s
+  CLOSE cur;
+END"""
+
+
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "l: LOOP FETCH cur INTO v_id; IF done = 1 THEN LEAVE l; END IF; SET p_count = p_count + 1; END LOOP;",
+        "REPEAT FETCH cur INTO v_id; IF NOT done THEN SET p_count = p_count + 1; END IF; UNTIL done END REPEAT;",
+        "WHILE NOT done DO FETCH cur INTO v_id; IF done = 0 THEN SET p_count = p_count + 1; END IF; END WHILE;",
+    ],
+)
+def test_a_cursor_loop_is_a_for_loop(loop):
+    text = java(mysql(CURSOR_LOOP % loop))
+    assert "for (Integer id : accountMapper.listOpenId()) {\ncount++;\n}" in text
+    assert "done" not in text
+
+
+def test_a_cursor_that_a_handler_closes_stays_a_cursor():
+    loop = "l: LOOP FETCH cur INTO v_id; IF done THEN LEAVE l; END IF; DELETE FROM account WHERE id = v_id; END LOOP;"
+    routine = (CURSOR_LOOP % loop).replace("SET p_count = 0;", "DECLARE EXIT HANDLER FOR SQLEXCEPTION CLOSE cur;")
+    assert "Cursor<Integer>" in java(mysql(routine))
+
+
+def test_a_value_that_never_changes_is_a_constant():
+    function = """CREATE FUNCTION fn_fee(p_amount DECIMAL(12,2)) RETURNS DECIMAL(12,2) DETERMINISTIC
+    BEGIN DECLARE v_fee_rate DECIMAL(5,4) DEFAULT 0.0015; RETURN p_amount * v_fee_rate; END"""
+    text = java(mysql(function))
+    assert 'private static final BigDecimal FEE_RATE = new BigDecimal("0.0015");' in text
+    assert "return decimal(multiply(amount, FEE_RATE), 12, 2);" in text
+    assert "@Transactional" not in text
+
+
+def test_mapper_methods_say_what_they_do():
+    procedure = """CREATE PROCEDURE sp_close(p_id INT)
+    BEGIN
+      DECLARE v_balance DECIMAL(12,2);
+      SELECT balance INTO v_balance FROM account WHERE id = p_id FOR UPDATE;
+      IF (SELECT SUM(balance) FROM account WHERE status = 'FROZEN') > v_balance THEN
+        UPDATE account SET status = 'CLOSED' WHERE id = p_id;
+      END IF;
+    END"""
+    calls = re.findall(r"accountMapper\.(\w+)", java(mysql(procedure)))
+    assert calls == ["lockBalanceById", "sumFrozenBalance", "markClosedById"]
+
+
+def test_a_caught_callee_shares_its_callers_service():
+    callee = "CREATE PROCEDURE add_branch() INSERT INTO branch VALUES ('001', 'Main')"
+    caller = "CREATE PROCEDURE tidy() BEGIN %s CALL add_branch(); DELETE FROM account WHERE balance = 0; END"
+    assert len(services(mysql(callee, caller % ""))) == 2
+    assert len(services(mysql(callee, caller % "DECLARE CONTINUE HANDLER FOR 1062 BEGIN END;"))) == 1
+
+
+def test_a_routine_of_three_thousand_lines_compiles(jvm):
+    body = "".join(f"IF p_n = {n} THEN\nSET v_total = v_total + {n};\nEND IF;\n" for n in range(1000))
+    header = "CREATE FUNCTION total(p_n INT) RETURNS INT DETERMINISTIC BEGIN DECLARE v_total INT DEFAULT 0;"
+    translation = mysql(f"{header}\n{body} RETURN v_total; END")
+    assert translation.manifest.units[0].reason is None
+    assert jvm.compile(translation.files).ok
+
+
+def test_a_caller_of_an_untranslated_routine_is_not_translated():
+    units = mysql("CREATE PROCEDURE a() CALL b()", "CREATE PROCEDURE b() CALL nowhere()", "CREATE PROCEDURE c() DO 1")
+    reasons = [unit.reason for unit in units.manifest.units]
+    assert "it calls b, which was not translated" in reasons[0]
+    assert "nowhere, a procedure that the scripts do not define" in reasons[1]
+    assert reasons[2] is None
+
+
+def test_scripts_without_tables_name_those_that_are_needed():
+    with pytest.raises(InputError, match=r"routines\.sql:1: .* needs account, branch"):
+        translate_text("CREATE PROCEDURE p() DELETE account FROM account JOIN branch;", Dialect.MYSQL)
+
+
+def test_the_columns_of_a_missing_table_are_never_guessed():
+    script = f"{TABLES}CREATE PROCEDURE p() SELECT * FROM ledger;"
+    assert_refused(script, Dialect.MYSQL, line=4, reason="the scripts do not define ledger")
+
+
+def test_nesting_past_the_limit_is_refused():
+    script = f"CREATE FUNCTION f() RETURNS INT DETERMINISTIC RETURN {'(' * 500}1{')' * 500};"
+    assert_refused(script, Dialect.MYSQL, line=1, reason="nested more than 60 deep")
