@@ -3,16 +3,17 @@
 from collections.abc import Mapping
 
 from engine.errors import InputError
-from engine.findings import Finding
 from engine.ir.dependencies import Dependencies
 from engine.ir.lowering.module import ModuleLowering
 from engine.ir.review import review_notes
 from engine.ir.routines import LoweredRoutine
 from engine.java.writer import ProjectWriter
+from engine.loose.sources import find_loose_sql
+from engine.loose.units import LooseUnit, loose_units
 from engine.options import Options
 from engine.sql.module import Module, Routine
 from engine.sql.source import Untranslatable
-from engine.translation import Manifest, Translation, Unit
+from engine.translation import Binding, BoundResultSet, Manifest, Translation, Unit
 
 
 def translate(module: Module, options: Options, excluded: Mapping[str, str] | None = None) -> Translation:
@@ -28,28 +29,34 @@ def translate(module: Module, options: Options, excluded: Mapping[str, str] | No
             reasons[routine] = str(outcome)
         else:
             lowered[routine] = outcome
+    pasted = find_loose_sql(module)
+    routine_ids = [routine.id for routine in module.routines]
+    loose = loose_units(pasted.statements, lowering.schema, options, excluded or {}, routine_ids)
     _require_tables(module, lowering)
     _drop_callers_of_the_untranslated(lowered, reasons)
+    lowered |= {each.lowered.routine.routine: each.lowered.routine for each in loose if each.lowered}
     writer = ProjectWriter(list(lowered.values()), options)
     dependencies = Dependencies(module)
     needs = {routine: dependencies.of(each) for routine, each in lowered.items()}
     units = [_unit(routine, reasons.get(routine)) for routine in module.routines]
-    for unit, routine in zip(units, module.routines, strict=True):
-        if routine in lowered:
-            _describe(unit, lowered[routine], writer, options)
-            reached = (routine, *writer.graph.reachable(routine))
+    units += [_statement_unit(each, writer) for each in loose]
+    sources = [*module.routines, *(each.lowered.routine.routine if each.lowered else None for each in loose)]
+    for unit, source in zip(units, sources, strict=True):
+        if source and source in lowered:
+            _describe(unit, lowered[source], writer, options)
+            reached = (source, *writer.graph.reachable(source))
             unit.depends_on = sorted({each.name for caller in reached for each in needs[caller]})
     kept = {each.id for each in (*dependencies.of_schema(), *(each for found in needs.values() for each in found))}
-    manifest = Manifest(units=units, kept=sorted(kept), findings=list[Finding](module.findings))
+    manifest = Manifest(units=units, kept=sorted(kept), findings=pasted.findings)
     return Translation(manifest=manifest, files=writer.files(lowering.schema.catalog, lowering.temporary_names()))
 
 
 def _require_tables(module: Module, lowering: ModuleLowering) -> None:
     if lowering.schema.missing_tables and not module.catalog.tables:
         first = next(iter(lowering.schema.missing_tables.values()))
+        needed = ", ".join(sorted(lowering.schema.missing_tables))
         raise InputError(
-            f"{first}: the scripts define no tables, but the SQL needs {', '.join(sorted(lowering.schema.missing_tables))}."
-            " Add the scripts that create them."
+            f"{first}: the scripts define no tables, but the SQL needs {needed}. Add the scripts that create them."
         )
 
 
@@ -80,13 +87,43 @@ def _unit(routine: Routine, reason: str | None) -> Unit:
     )
 
 
+def _statement_unit(loose: LooseUnit, writer: ProjectWriter) -> Unit:
+    span = loose.statement.span
+    parameters = (f"{each.name} {each.type}" for each in loose.choices if each.role == "parameter")
+    unit = Unit(
+        id=loose.id,
+        name=loose.method,
+        signature=f"{loose.method}({', '.join(parameters)})",
+        kind="statement",
+        file=span.file.name,
+        line=span.line,
+        end_line=span.end_line,
+        source=span.text,
+        reason=loose.reason,
+        findings=loose.findings,
+        literals=[each.reported() for each in loose.choices],
+    )
+    if lowered := loose.lowered:
+        java_class, method = writer.method_of(lowered.routine)
+        shape = lowered.returned.shape
+        unit.original = lowered.original
+        unit.binding = Binding(
+            java_class=java_class,
+            method=method,
+            parameters=lowered.parameters,
+            returns=shape is None,
+            result_sets=[BoundResultSet(shape=shape)] if shape else [],
+        )
+    return unit
+
+
 def _describe(unit: Unit, lowered: LoweredRoutine, writer: ProjectWriter, options: Options) -> None:
     queries = lowered.queries()
     features, findings = review_notes(lowered, options)
-    unit.binding = writer.binding(lowered)
+    unit.binding = unit.binding or writer.binding(lowered)
     unit.statements = writer.statements(lowered)
     unit.features = sorted(features)
-    unit.findings = findings
+    unit.findings = list(dict.fromkeys([*unit.findings, *findings]))
     unit.calls = [callee.id for callee in lowered.callees()]
     unit.tables_read = sorted({table.name for query in queries for table in query.reads})
     unit.tables_written = sorted({write.table for query in queries for write in query.writes})

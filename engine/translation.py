@@ -26,8 +26,9 @@ class BoundResultSet(BaseModel):
 
     # A component of the returned record, or None for the returned value itself.
     accessor: str | None = None
-    # `rows` is a list of rows, `row` one row or null for none, and `sets` a list of result sets.
-    shape: Literal["rows", "row", "sets"] = "rows"
+    # `rows` is a list of rows, `row` one row or null for none, `value` the one value of its one row,
+    # and `sets` a list of result sets.
+    shape: Literal["rows", "row", "value", "sets"] = "rows"
 
 
 class Binding(BaseModel):
@@ -58,6 +59,8 @@ class OriginalStatement(BaseModel):
 
     texts: list[str]
     parameters: list[str]
+    # The places of the result columns that the Java returns; None for all.
+    kept_columns: list[int] | None = None
 
 
 class ExpressionCounts(BaseModel):

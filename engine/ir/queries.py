@@ -15,6 +15,10 @@ class Slot:
     index: int
     # Whether the SQL around it settles its type, as a column that it is compared with or stored in does.
     typed_by_context: bool = False
+    # The field that is meant, where the argument is a query or command record.
+    component: int | None = None
+    # Whether it is a list whose items stand here one by one, as in IN (...).
+    spreads: bool = False
 
 
 @dataclass(frozen=True)
@@ -71,3 +75,5 @@ class Query:
     locks: bool = False
     # A procedural expression that has no Java form.
     stands_in: bool = False
+    # The mapper method's exact name, for a loose statement.
+    name: str | None = None

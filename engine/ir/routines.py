@@ -47,6 +47,8 @@ class LoweredRoutine:
     features: set[str] = field(default_factory=set)
     findings: list[Finding] = field(default_factory=list)
     expressions: ExpressionCounts = field(default_factory=ExpressionCounts)
+    # The service method's exact name, for a loose statement.
+    method: str | None = None
 
     def all_expressions(self) -> list[Expr]:
         from_defaults = [Evaluate(value) for value in self.defaults]

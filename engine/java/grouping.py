@@ -76,6 +76,8 @@ def group_into_services(routines: Sequence[LoweredRoutine], graph: CallGraph) ->
 def _tables(routine: LoweredRoutine) -> list[str]:
     """Those that it writes come first."""
     queries = routine.queries()
+    if routine.method:
+        return [query.table.lower() for query in queries if query.table]
     lasting = [table.name.lower() for query in queries for table in query.reads if table.kind != "temporary"]
     written = [write.table.lower() for query in queries for write in query.writes]
     return list(dict.fromkeys([*(name for name in written if name in lasting), *lasting] or written))

@@ -7,6 +7,7 @@ from xml.sax.saxutils import escape, quoteattr
 from engine.ir.queries import LINE_BREAK, Part, Slot, SqlComment
 from engine.ir.shapes import java_key
 from engine.java.mappers import Mapper, MapperMethod
+from engine.java.records import components
 from engine.java.source_file import LIBRARY_CLASSES, class_of
 from engine.options import Dialect
 from engine.sql.types import Kind, SqlType
@@ -66,7 +67,8 @@ class MapperXml:
         if query.tag == "select":
             # Without this, MyBatis would answer a repeated query from its cache.
             attributes += ' flushCache="true"' + ' affectData="true"' * bool(query.writes)
-        origin = _comment(f"From {', '.join(method.users)}, {query.span.file.name}:{query.span.line}.")
+        users = "" if query.name else f"{', '.join(method.users)}, "
+        origin = _comment(f"From {users}{query.span.file.name}:{query.span.line}.")
         sql = "".join(self._part(part, method) for part in query.parts)
         return [*blocks, [origin, f"<{query.tag} {attributes}>", f"    {sql}", f"</{query.tag}>"]]
 
@@ -93,9 +95,25 @@ class MapperXml:
         if isinstance(part, SqlComment):
             return _comment(part.text)
         if isinstance(part, Slot):
-            return escape(self._placeholder(part, method.parameters[part.index], method.types[part.index]))
+            name, type_ = method.parameters[part.index], method.types[part.index]
+            if part.component is not None:
+                name, type_ = f"{name}.{components(type_)[part.component]}", type_.fields[part.component].type
+            if part.spreads and type_.element:
+                return self._spread(part, name, type_.element)
+            return escape(self._placeholder(part, name, type_))
         # A bare > reads better, and is allowed everywhere but after ]].
         return re.sub(r"(?<!\]\])&gt;", ">", escape(part)).replace(LINE_BREAK, f"\n{_INDENT}")
+
+    def _spread(self, slot: Slot, name: str, element: SqlType) -> str:
+        """SQL has no empty list, but IN and NOT IN both take a query without rows."""
+        nothing = "NULL FROM DUAL" if self.mysql else f"CAST(NULL AS {escape(element.name)})"
+        item = escape(self._placeholder(slot, "item", element))
+        lines = [
+            f'    <if test="{name}.isEmpty()">SELECT {nothing} WHERE FALSE</if>',
+            f'    <foreach collection="{name}" item="item" separator=",">{item}</foreach>',
+            "",
+        ]
+        return "".join(f"\n{_INDENT}{line}" for line in lines)
 
     def _placeholder(self, slot: Slot, name: str, type_: SqlType) -> str:
         options = f"jdbcType={_JDBC_TYPES.get(class_of(type_), 'OTHER')}"

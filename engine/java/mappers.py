@@ -71,7 +71,11 @@ def _meaning(run: ir.RunQuery) -> Hashable:
 
 
 def _name_methods(mapper: Mapper) -> None:
-    plain = {method: _plain_names(method.query, next(iter(method.users))) for method in mapper.methods}
+    for method in mapper.methods:
+        method.name = method.query.name or ""
+    plain = {
+        method: _plain_names(method.query, next(iter(method.users))) for method in mapper.methods if not method.name
+    }
     candidates = {}
     for method, own in plain.items():
         rivals = [other for other in plain if other is not method and plain[other][0] == own[0]]

@@ -63,7 +63,9 @@ class Records:
                 self._need_empty.add(java_key(part.type))
             elif isinstance(part, ir.WithField):
                 self._changed_fields[java_key(part.type)].add(part.index)
-            elif isinstance(part, ir.RunQuery) or (isinstance(part, Apply) and part.owner == "Texts"):
+            elif (isinstance(part, ir.RunQuery) and not part.query.name) or (
+                isinstance(part, Apply) and part.owner == "Texts"
+            ):
                 self._sent_whole |= {java_key(row) for arg in part.args for row in _rows_in(arg.type)}
 
     @staticmethod

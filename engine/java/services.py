@@ -31,13 +31,15 @@ class MethodPlace:
 
 def name_methods(service: Service) -> dict[Routine, MethodPlace]:
     candidates = {}
-    for each in service.routines:
+    given = {each.routine: each.method for each in service.routines if each.method}
+    for each in (each for each in service.routines if not each.method):
         routine, bare = each.routine, f"@{each.routine.name.replace(' ', '_')}"
         by_names = " and ".join(f"${variable.name}" for variable in each.parameters[-2:] if variable.name[0] != "$")
         by_types = " and ".join(variable.type.name.replace("[]", " list") for variable in each.parameters)
         candidates[routine] = [bare, routine.name, f"{routine.schema} {bare}"]
         candidates[routine] += [f"{bare} by {each}" if each else bare for each in (by_names, by_types)]
-    return {routine: MethodPlace(service, name) for routine, name in names.distinct(candidates, names.camel).items()}
+    chosen = given | names.distinct(candidates, names.camel, given.values())
+    return {routine: MethodPlace(service, name) for routine, name in chosen.items()}
 
 
 class ServiceWriter:
@@ -137,7 +139,8 @@ class ServiceWriter:
 
 def _documentation(lowered: LoweredRoutine) -> str:
     span = lowered.routine.statement.span
-    origin = f"From {lowered.routine.name}, {span.file.name}:{span.line}-{span.end_line}."
+    source = "" if lowered.method else f"{lowered.routine.name}, "
+    origin = f"From {source}{span.file.name}:{span.line}-{span.end_line}."
     notes = ["It commits or rolls back, as the original did."] * ("transaction" in lowered.features)
     returned = (each.value for each in stmt.walk(lowered.body) if isinstance(each, stmt.Return) and each.value)
     slots = [slot.index for slot in lowered.results.sets]

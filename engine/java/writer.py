@@ -51,8 +51,13 @@ class ProjectWriter:
             dict.fromkeys(f"{self.options.package}.mapper.{mapper.name}.{method.name}" for mapper, method in places)
         )
 
+    def method_of(self, lowered: LoweredRoutine) -> tuple[str, str]:
+        """Its service's full name, and its method."""
+        place = self.places[lowered.routine]
+        return f"{self.options.package}.service.{place.service.name}", place.name
+
     def binding(self, lowered: LoweredRoutine) -> Binding:
-        place, results = self.places[lowered.routine], lowered.results
+        results = lowered.results
         inputs = [each for each in lowered.routine.parameters if each.mode not in ("out", "table")]
         parameters = [
             BoundParameter(
@@ -64,9 +69,10 @@ class ProjectWriter:
         accessors = components(results.type)
         is_composite = is_row(results.type) and not (results.out_names or results.sets or results.no_data is not None)
         out_names = [each.name for each in results.type.fields] if is_composite else results.out_names
+        java_class, method = self.method_of(lowered)
         return Binding(
-            java_class=f"{self.options.package}.service.{place.service.name}",
-            method=place.name,
+            java_class=java_class,
+            method=method,
             parameters=parameters,
             returns=results.is_value,
             out=dict(zip(out_names, accessors, strict=False)),

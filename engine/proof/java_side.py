@@ -87,6 +87,8 @@ class JavaSide:
 
     def _sets(self, bound: BoundResultSet, value: Any) -> list[list[Row]]:
         found = _component(value, bound.accessor) if bound.accessor else value
+        if bound.shape == "value":
+            return [[self._row(found)]]
         if bound.shape == "row":
             return [[] if found is None else [self._row(found)]]
         if found is None:

@@ -46,6 +46,9 @@ class OriginalSide:
                 return {"error": {"sqlstate": error.sqlstate, "message": error.message}}
 
         original = Original(self._sandbox.observe(attempt))
+        if (kept := call.unit.original and call.unit.original.kept_columns) and "result_sets" in original.outcome:
+            [rows] = original.outcome["result_sets"]
+            original.outcome["result_sets"] = [[[row[place] for place in kept] for row in rows]]
         for error in errors:
             original.own_wording = self._is_own(error)
             if error.fault == "forbidden" and not original.own_wording:

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.errors import ToolError
 from engine.findings import Finding
+from engine.loose.sources import without_loose_sql
 from engine.proof.calls import Call, resolve_cases
 from engine.proof.cases import Case
 from engine.proof.compare import differences
@@ -50,7 +51,7 @@ def replay(
     try:
         with (
             nullcontext(server) if server else sandbox_server(module.dialect) as running,
-            Sandbox(running, module) as sandbox,
+            Sandbox(running, without_loose_sql(module)) as sandbox,
         ):
             broken = sandbox.loader.broken_routines()
             proof = Proof(findings=sandbox.loader.findings(), server=sandbox.database.version())

@@ -1,0 +1,1 @@
+"""Loose SQL: pasted statements that each become one method."""
