@@ -40,6 +40,12 @@ def has_word(name: str, word: str) -> bool:
     return any("".join(own[start:end]) == wanted for end in range(1, len(own) + 1) for start in range(end))
 
 
+def as_spelled(name: str, source: Span) -> str:
+    """`dueDate` for `duedate`, if the source writes it so. PostgreSQL folds a name's case, and with it its words."""
+    spellings = re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", source.text, re.IGNORECASE) if name.islower() else []
+    return next((each for each in spellings if not each.islower() and not each.isupper()), name)
+
+
 def words_of(span: Span | None) -> set[str]:
     """Every name and user variable in some text, in lower case. It may find more than the server would, never less."""
     return set(re.findall(r"@?[\w$]+", span.text.lower())) if span else set()

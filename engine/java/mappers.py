@@ -1,5 +1,6 @@
 """Sorts the statements into one mapper for each table, and names their methods."""
 
+import re
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
@@ -14,19 +15,22 @@ from engine.java.text import javadoc
 from engine.sql.types import SqlType
 
 _NO_TABLE = "expression"
+_TOKEN = re.compile(r"\w+|[-+*/<>=~!@#%^&|?:]+|\S")
 
 
 @dataclass(eq=False)
 class MapperMethod:
     query: Query
     types: list[SqlType]
+    # What each argument is called in the first routine that runs it.
+    arguments: list[str]
     # The routines that run it, by name.
     users: dict[str, None] = field(default_factory=dict)
     name: str = ""
 
     @property
     def parameters(self) -> list[str]:
-        candidates = {n: [bare_name(each), each] for n, each in enumerate(self.query.parameters)}
+        candidates = {n: [bare_name(each), each] for n, each in enumerate(self.arguments)}
         return list(names.distinct(candidates, names.camel).values())
 
 
@@ -47,7 +51,7 @@ class Mappers:
                 meaning = _meaning(run)
                 if meaning not in by_meaning:
                     mapper = by_table.setdefault((run.query.table or "").lower(), Mapper(run.query.table))
-                    mapper.methods.append(MapperMethod(run.query, [arg.type for arg in run.args]))
+                    mapper.methods.append(MapperMethod(run.query, [arg.type for arg in run.args], _argument_names(run)))
                     by_meaning[meaning] = (mapper, mapper.methods[-1])
                 self.places[run.query] = by_meaning[meaning]
                 by_meaning[meaning][1].users[routine.routine.name] = None
@@ -58,14 +62,22 @@ class Mappers:
             _name_methods(mapper)
 
 
+def _argument_names(run: ir.RunQuery) -> list[str]:
+    """A variable may have been given a better name since the statement was read."""
+    pairs = zip(run.query.parameters, run.args, strict=True)
+    return [
+        arg.variable.name if isinstance(arg, ir.Read) and arg.variable.role != "helper" else name for name, arg in pairs
+    ]
+
+
 def _meaning(run: ir.RunQuery) -> Hashable:
     """Equal for statements that differ only in layout, comments and the names of their arguments."""
     query = run.query
     parts = (part for part in query.parts if not isinstance(part, SqlComment))
     text = "".join(f"\0{part.index}\0" if isinstance(part, Slot) else part for part in parts)
-    # Blanks are folded only outside strings, which the odd pieces are.
-    pieces = tuple(piece if n % 2 else " ".join(piece.split()) for n, piece in enumerate(text.split("'")))
-    exact = text if "\\" in text or '"' in text or "$" in text else None
+    # Blanks and case count only inside strings, which the odd pieces are.
+    pieces = tuple(piece if n % 2 else tuple(_TOKEN.findall(piece.lower())) for n, piece in enumerate(text.split("'")))
+    exact = text if any(mark in text for mark in '\\"$`') else None
     types = tuple((java_key(arg.type), arg.type.name) for arg in run.args)
     return query.name, pieces, exact, types, query.result, query.element and java_key(query.element)
 

@@ -7,6 +7,7 @@ from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import SESSION
+from engine.ir.words import as_spelled
 from engine.java import names
 from engine.java.expressions import Expressions
 from engine.java.grouping import NO_TABLE, CallGraph, Service
@@ -33,7 +34,8 @@ def name_methods(service: Service) -> dict[Routine, MethodPlace]:
     candidates = {}
     given = {each.routine: each.method for each in service.routines if each.method}
     for each in (each for each in service.routines if not each.method):
-        routine, bare = each.routine, f"@{each.routine.name.replace(' ', '_')}"
+        routine = each.routine
+        bare = "@" + as_spelled(routine.name, routine.statement.span).replace(" ", "_")
         by_names = " and ".join(f"${variable.name}" for variable in each.parameters[-2:] if variable.name[0] != "$")
         by_types = " and ".join(variable.type.name.replace("[]", " list") for variable in each.parameters)
         candidates[routine] = [bare, routine.name, f"{routine.schema} {bare}"]

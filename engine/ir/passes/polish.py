@@ -5,6 +5,7 @@ from engine.ir import statements as stmt
 from engine.ir.passes import tidy
 from engine.ir.passes.cursor_loops import simplify_cursor_loops
 from engine.ir.passes.liveness import Liveness
+from engine.ir.passes.naming import name_variables
 from engine.ir.passes.nullability import infer_nullability
 from engine.ir.passes.placement import place_declarations
 from engine.ir.passes.reachability import drop_unreachable
@@ -23,6 +24,7 @@ def polish(lowered: LoweredRoutine) -> None:
     prune(body)
     tidy.inline_single_uses(body)
     tidy.straighten_branches(body)
+    name_variables(lowered)
     tidy.name_constants(body)
     infer_nullability(body, lowered.parameters)
     place_declarations(body, lowered.parameters)
