@@ -106,7 +106,8 @@ class ServiceWriter:
             statics.insert(0, f"private static final {self.file.use('Logger')} {_LOGGER} = {factory};")
         fields = sorted(self._fields.items())
         subject = self.service.subject
-        lines = javadoc("Routines that read no table." if subject == NO_TABLE else f"Routines around {subject}.")
+        what = "Statements" if all(each.method for each in self.service.routines) else "Routines"
+        lines = javadoc(f"{what} that read no table." if subject == NO_TABLE else f"{what} around {subject}.")
         lines += [f"@{self.file.use('Service')}", f"public class {name} {{", "", *statics, ""]
         lines += [f"private final {type_} {field};" for field, type_ in fields]
         if fields:
@@ -133,16 +134,17 @@ class ServiceWriter:
             f"{self.file.type(each.type)} {variables.declare(each)}" for each in lowered.parameters[:count]
         )
         annotation = [f"@{self.file.use('Transactional')}"] if lowered.routine in self.graph.transactional else []
-        signature = (
-            f"public {self.file.type(lowered.results.type)} {self.places[lowered.routine].name}({parameters}) {{"
-        )
+        # A loose statement's only plain value is its row count.
+        result = self.file.type(lowered.results.type, primitive=bool(lowered.method) and lowered.results.is_value)
+        signature = f"public {result} {self.places[lowered.routine].name}({parameters}) {{"
         return Expressions(self.file, self, variables), [*annotation, signature]
 
 
 def _documentation(lowered: LoweredRoutine) -> str:
     span = lowered.routine.statement.span
     source = "" if lowered.method else f"{lowered.routine.name}, "
-    origin = f"From {source}{span.file.name}:{span.line}-{span.end_line}."
+    lines = f"{span.line}-{span.end_line}" if span.end_line > span.line else span.line
+    origin = f"From {source}{span.file.name}:{lines}."
     notes = ["It commits or rolls back, as the original did."] * ("transaction" in lowered.features)
     returned = (each.value for each in stmt.walk(lowered.body) if isinstance(each, stmt.Return) and each.value)
     slots = [slot.index for slot in lowered.results.sets]

@@ -1,6 +1,7 @@
 """Decides for each literal and placeholder whether it is a parameter, and names it."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
@@ -9,7 +10,6 @@ from typing import Literal
 from sqlglot import exp
 
 from engine.errors import InputError
-from engine.ir import expressions as ir
 from engine.ir.analysis.scopes import QueryValue
 from engine.ir.analysis.statement import SqlStatement
 from engine.ir.shapes import without_modifiers
@@ -17,15 +17,17 @@ from engine.java import names
 from engine.loose.columns import holds_codes, is_delete_flag
 from engine.loose.lexing import BRACED, is_placeholder
 from engine.loose.meeting import Meeting, Use, literal_type, meeting_of, name_choices
-from engine.loose.reading import Arguments
+from engine.loose.reading import Arguments, special_place
 from engine.options import Dialect
 from engine.sql.cursor import span_of
+from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, TokenKind
-from engine.sql.types import BOOLEAN, TEXT, UNTYPED, Kind, SqlType, array_of
+from engine.sql.types import BOOLEAN, INT, TEXT, UNTYPED, Kind, SqlType, array_of
 from engine.translation import LiteralChoice
 
 Role = Literal["parameter", "constant"]
 _WILDCARDS = re.compile(r"(%*)([^%]+)(%*)", re.S)
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth".split()
 _VAGUE = (Kind.UNKNOWN, Kind.UNTYPED, Kind.NULL, Kind.VOID, Kind.ROW)
 _CLAUSES = (exp.Where, exp.Having, exp.Join, exp.Select, exp.Update, exp.OnConflict, exp.Values, exp.Order, exp.Group)
 
@@ -62,14 +64,15 @@ class Choice:
 
 
 def first_reading(tokens: Sequence[Token], arguments: Arguments) -> SqlStatement:
-    """With placeholders of no type yet. TRUE and FALSE stand in too, as sqlglot keeps no position for them."""
+    """With placeholders of no type yet. TRUE, FALSE and periods stand in too, as sqlglot drops their places."""
     read = list(tokens)
     for index, token in enumerate(tokens):
         is_truth = token.key in ("TRUE", "FALSE") and "IS" not in (each.key for each in tokens[index - 2 : index])
-        if is_placeholder(token) or is_truth:
-            value = (ir.TRUE if token.key == "TRUE" else ir.FALSE) if is_truth else QueryValue(UNTYPED)
+        is_period = token.kind is TokenKind.NUMBER and tokens[index - 1].key == "INTERVAL"
+        if is_placeholder(token) or is_truth or is_period:
+            value = QueryValue(BOOLEAN if is_truth else INT if is_period else UNTYPED)
             read[index] = arguments.stand_in(str(index), value, token.span, token.comments)
-    return SqlStatement(read, arguments)
+    return arguments.read(read)
 
 
 def choose(tokens: Sequence[Token], sql: SqlStatement) -> list[Choice]:
@@ -78,7 +81,9 @@ def choose(tokens: Sequence[Token], sql: SqlStatement) -> list[Choice]:
         groups.setdefault(_identity(site, tokens, sql), []).append(site)
     choices = [_choice(sites, tokens, sql) for sites in groups.values()]
     given = {choice: name for choice in choices if (name := _given_name(choice.sites[0], tokens))}
-    candidates = {choice: _candidates(choice) for choice in choices if choice not in given}
+    if twice := next((name for name, count in Counter(given.values()).items() if count > 1), None):
+        raise Untranslatable(sql.span, f"{twice} stands for a list in one place and for one value in another")
+    candidates = {choice: _candidates(choice, choices) for choice in choices if choice not in given}
     # A parameter has first pick, so that a constant beside it does not lengthen its name.
     for role in ("parameter", "constant"):
         own = {choice: words for choice, words in candidates.items() if choice.role == role}
@@ -109,6 +114,11 @@ def _sites(tokens: Sequence[Token], sql: SqlStatement) -> Iterator[Site]:
         if index is not None and not node.find_ancestor(exp.DataType, exp.Interval, exp.Introducer):
             found[id(node)] = _site(index, node, tokens, sql)
     by_start = {site.place.start: site for site in found.values()}
+    for index, token in enumerate(tokens):
+        place = special_place(tokens, index)
+        if place and (is_placeholder(token) or token.kind is TokenKind.STRING):
+            met = Meeting(Use.LIMIT, INT, "limit") if place == "FETCH" else Meeting(Use.EQUALS, TEXT, "search text")
+            by_start[index] = Site(range(index, index + 1), sql.tree.root, met, is_placeholder(token))
     for test in sql.tree.root.find_all(exp.In):
         items = [found.get(id(item.this if isinstance(item, exp.Neg) else item)) for item in test.expressions]
         sites = [site for site in items if site]
@@ -202,6 +212,10 @@ def _role(site: Site, tokens: Sequence[Token], sql: SqlStatement) -> tuple[Role,
         query = site.node.find_ancestor(exp.Query)
         is_paged = bool(query and query.args.get("offset"))
         return ("constant", "asks for one row") if sample == "1" and not is_paged else ("parameter", "paging")
+    if met.use is Use.PERIOD:
+        return "constant", "a fixed period"
+    if met.use is Use.INSERTED and met.subject.lower() == "version":
+        return "constant", "a row's first version"
     if met.column and is_delete_flag(met.column.name):
         return "constant", f"{met.subject} marks deleted rows"
     if met.use is Use.INSERTED and not isinstance(clause, exp.Select):
@@ -225,8 +239,13 @@ def _role(site: Site, tokens: Sequence[Token], sql: SqlStatement) -> tuple[Role,
     return "parameter", f"a sample value for {met.subject}"
 
 
-def _candidates(choice: Choice) -> list[str]:
+def _candidates(choice: Choice, choices: Sequence[Choice]) -> list[str]:
     first = choice.sites[0]
     if first.met.use is Use.PATTERN and len({site.met.subject for site in choice.sites}) > 1:
         return ["keyword", f"{first.met.subject} keyword"]
-    return name_choices(first.met, is_list=choice.is_list)
+    own = name_choices(first.met, is_list=choice.is_list)
+    alike = [each for each in choices if name_choices(each.sites[0].met, is_list=each.is_list) == own]
+    if len(alike) == 1:
+        return own
+    place = alike.index(choice)
+    return [f"{_ORDINALS[place]} {own[0]}" if place < len(_ORDINALS) else f"{own[0]} {place + 1}"]

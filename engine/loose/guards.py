@@ -78,7 +78,7 @@ class _Conditions:
 
     def _test(self, test: exp.Expr, negated: bool) -> Reach:
         columns = self._columns(test)
-        if not columns or (not negated and self._holds_always(test, columns)):
+        if not columns or self._meets_itself(test) or (not negated and self._holds_always(test, columns)):
             return Reach.ALL
         if all(is_state_flag(found.column) for found in columns):
             return Reach.FLAG
@@ -93,14 +93,20 @@ class _Conditions:
         is_pattern = isinstance(test, exp.Like | exp.ILike | exp.RegexpLike)
         return Reach.OPEN if is_exclusion or is_pattern else Reach.SOME
 
+    def _meets_itself(self, test: exp.Expr) -> bool:
+        """A column on both sides, as in `id = COALESCE(?, id)`."""
+        if not isinstance(test, exp.Predicate) or test.find(exp.Select):
+            return False
+        others = [found for side in test.iter_expressions() if side is not test.this for found in self._columns(side)]
+        return any(found in others for found in self._columns(test.this))
+
     def _holds_always(self, test: exp.Expr, columns: list[Found]) -> bool:
         if not isinstance(test, exp.Binary):
             return False
         left, right = self._columns(test.this), self._columns(test.expression)
         if left and right and not test.find(exp.Select):
-            # A column against itself, as in `id = COALESCE(?, id)`, or a join, which picks no row.
-            is_join = isinstance(test, exp.EQ) and left[0].relation is not right[0].relation
-            return is_join or any(each in right for each in left)
+            # A join picks no row by itself.
+            return isinstance(test, exp.EQ) and left[0].relation is not right[0].relation
         if isinstance(test, exp.Like | exp.ILike | exp.RegexpLike):
             pattern = "".join(self._pieces(test.expression))
             if isinstance(test, exp.RegexpLike):

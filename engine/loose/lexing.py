@@ -15,17 +15,17 @@ from engine.sql.tokens import Token, TokenKind, tokenize
 BRACED = re.compile(r"""[#$]\{[^{}'"`\n*]+\}""")
 SQL_LINE = re.compile(r"^\W*(?:SELECT|INSERT|REPLACE|UPDATE|DELETE|WITH|MERGE)\s", re.I | re.M)
 _FENCE = re.compile(r"^[ \t]*(?:```|~~~)+[ \t]*[\w/-]*[ \t]*$", re.M)
+_BLANKS = re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a]")
 _COMMENT_LINE = re.compile(r"[ \t]*--")
 # Each stand-in is as long as what it hides, so offsets hold. A comma joins no operator, unlike `?`.
 _STAND_INS = (
-    (re.compile(r"[\u00a0\u2000-\u200b\u202f\u3000\ufeff\x1a]"), " "),
     (re.compile("；"), ";"),
     (re.compile(r"(?<=[\s=<>(,])："), ":"),
     (re.compile(r"(?<!@)\?(?!&|\|(?!\|))|(?<=[\s=<>(,])？"), ","),
 )
 _DASHES = re.compile(r"^([ \t]*)--(?=\S)|--(?=[^\x00-\x7f]|(?:name|purpose)\s*[:：])", re.M)
 _VALUE_WORDS = frozenset("NULL TRUE FALSE END ASC DESC DUAL CURRENT_DATE CURRENT_TIME CURRENT_TIMESTAMP".split())
-_OPEN_WORDS = frozenset("BETWEEN BY SET VALUES FIRST NEXT INTERVAL ESCAPE ZONE".split())
+_OPEN_WORDS = frozenset("BETWEEN BY SET VALUES FIRST NEXT INTERVAL ESCAPE ZONE ANY SOME EXISTS MATERIALIZED".split())
 
 
 def read_tokens(span: Span, dialect: Dialect, findings: list[Finding]) -> list[Token]:
@@ -50,7 +50,7 @@ def ends_value(token: Token, dialect: Dialect) -> bool:
 
 
 def _masked(span: Span, dialect: Dialect, findings: list[Finding]) -> str:
-    text = _without_markdown(span, findings)
+    text = _without_markdown(_BLANKS.sub(" ", span.text), span, findings)
     if dialect is Dialect.MYSQL:
         text = _DASHES.sub(lambda match: f"{match[1] or ''}# ", text)
     for pattern, stand_in in _STAND_INS:
@@ -58,9 +58,8 @@ def _masked(span: Span, dialect: Dialect, findings: list[Finding]) -> str:
     return BRACED.sub(lambda match: ",".ljust(len(match[0])), text)
 
 
-def _without_markdown(span: Span, findings: list[Finding]) -> str:
+def _without_markdown(text: str, span: Span, findings: list[Finding]) -> str:
     """Blank the code fences, and the prose between the blocks."""
-    text = span.text
     fences = list(_FENCE.finditer(text))
     if not fences:
         return text
@@ -71,7 +70,7 @@ def _without_markdown(span: Span, findings: list[Finding]) -> str:
         is_prose = number % 4 == 0 and len(fences) % 2 == 0 and not SQL_LINE.search(part)
         if is_prose and part.strip():
             prose = Span(span.file, span.start + end - len(part.lstrip()), span.start + start + len(part.rstrip()))
-            message = f"Lines {prose.line}-{prose.end_line} are outside the code fences, so they are not read as SQL."
+            message = f"The text from here to line {prose.end_line} is outside the code fences, so it is not read."
             findings.append(prose.finding("prose", "info", message))
         if is_prose or number % 2:
             part = "\n".join(line if _COMMENT_LINE.match(line) else " " * len(line) for line in part.split("\n"))

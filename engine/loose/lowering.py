@@ -13,6 +13,8 @@ from engine.ir.statements import Return
 from engine.ir.values import Expr
 from engine.java.records import components
 from engine.loose.choices import Choice, Site
+from engine.loose.layout import break_long_lines, trimmed
+from engine.loose.meeting import Use
 from engine.loose.reading import Arguments
 from engine.loose.results import Returned, returned
 from engine.loose.splitting import LooseStatement
@@ -25,6 +27,9 @@ from engine.translation import BoundParameter, OriginalStatement
 
 # With more, a caller could swap two arguments unnoticed, so they go in a record.
 MOST_PARAMETERS = 3
+# In a mapper's expressions these are operators, or properties of the map of arguments.
+_OGNL_WORDS = frozenset("and or not in eq neq lt lte gt gte size keys values keySet isEmpty item".split())
+_RETURNS = {None: "Returns the number of rows changed.", "row": "Returns null if there is no such row."}
 
 
 @dataclass
@@ -44,7 +49,7 @@ def lower_statement(
     options: Options,
 ) -> LoweredStatement:
     chosen = [choice for choice in choices if choice.role == "parameter"]
-    variables = {choice: ir.Variable(choice.name.replace(".", " "), choice.type, "parameter") for choice in chosen}
+    variables = {choice: _variable(choice) for choice in chosen}
     sites = sorted(((site, choice) for choice in chosen for site in choice.sites), key=lambda pair: pair[0].place.start)
     arguments = Arguments.of(schema, statement)
     sql = _with_parameters(tokens, sites, variables, arguments)
@@ -55,6 +60,7 @@ def lower_statement(
         return _named_query(expr, method, variables, record) if isinstance(expr, ir.RunQuery) else None
 
     value = ir.rewrite(result.value, finished)
+    note = _RETURNS.get(result.shape) if ir.nullable(value) or result.shape is None else None
     source = Routine(method, method, "", "function", ScriptStatement("query", statement.span))
     routine = LoweredRoutine(
         routine=source,
@@ -62,7 +68,7 @@ def lower_statement(
         defaults=[],
         results=Results(value.type, is_value=result.shape is None),
         body=[Return(value, span=statement.span)],
-        documentation=statement.documentation,
+        documentation="\n\n".join(filter(None, [statement.documentation, note])),
         features={"result-set"} if result.shape == "rows" else set(),
         findings=list(arguments.findings),
         method=method,
@@ -73,6 +79,11 @@ def lower_statement(
         for choice, accessor in zip(chosen, accessors, strict=True)
     ]
     return LoweredStatement(routine, parameters, result, _original(tokens, sites, result.kept, schema.dialect))
+
+
+def _variable(choice: Choice) -> ir.Variable:
+    name = choice.name.replace(".", " ")
+    return ir.Variable(f"{name} list" if choice.is_list and name in _OGNL_WORDS else name, choice.type, "parameter")
 
 
 def _with_parameters(
@@ -91,7 +102,8 @@ def _with_parameters(
         variable = variables[choice]
         read.append(arguments.stand_in(variable.name, ir.read(variable), span_of(own), own[0].comments))
         done = site.place.stop
-    sql = SqlStatement([*read, *tokens[done:]], arguments)
+    sql = arguments.read([*read, *tokens[done:]])
+    break_long_lines(sql)
     for index, site in patterns.items():
         before, after = _wildcards(site, sql.dialect)
         sql.text.insert_before(index, before)
@@ -111,7 +123,9 @@ def _record(
     chosen: Sequence[Choice], variables: dict[Choice, ir.Variable], method: str, sql: SqlStatement
 ) -> ir.Variable:
     kind = "command" if sql.writes else "query"
-    columns = (choice.sites[0].met.column for choice in chosen)
+    # A column's comment would misdescribe a bound or a pattern.
+    meetings = (choice.sites[0].met for choice in chosen)
+    columns = (met.column if met.use in (Use.EQUALS, Use.INSERTED, Use.ASSIGNED) else None for met in meetings)
     fields = [
         Field(variables[choice].name, choice.type, comment=column.comment if column else None)
         for choice, column in zip(chosen, columns, strict=True)
@@ -129,7 +143,7 @@ def _named_query(
 
     def rebound(part: Part) -> Part:
         if not isinstance(part, Slot):
-            return part
+            return trimmed(part) if isinstance(part, str) else part
         [variable] = ir.variables_read(run.args[part.index])
         index, component = (0, order.index(variable)) if record else (order.index(variable), None)
         is_list = variable in lists

@@ -26,6 +26,8 @@ class Use(Enum):
     OPERAND = auto()
     LIMIT = auto()
     OFFSET = auto()
+    # The number of an INTERVAL.
+    PERIOD = auto()
     OTHER = auto()
 
 
@@ -50,6 +52,7 @@ _COMPARISONS: dict[type[exp.Expr], tuple[Use, Use]] = {
 }
 PATTERNS = (exp.Like, exp.ILike, exp.RegexpLike, exp.SimilarTo)
 _OF_TEXT = frozenset("lower upper ltrim rtrim md5 sha sha1 to_date to_timestamp str_to_date".split())
+_PARTS = frozenset("year quarter month week day hour date length".split())
 _OF_ALIKE = frozenset("coalesce ifnull nullif greatest least".split())
 _OF_DATES = frozenset("date date_add date_sub datediff year month last_day".split())
 
@@ -70,14 +73,14 @@ def meeting_of(node: exp.Expr, sql: SqlStatement) -> Meeting:
             return Meeting(Use.OFFSET, INT, "offset")
         case exp.Interval():
             unit = parent.text("unit").lower().rstrip("s")
-            return Meeting(Use.OTHER, INT, f"{unit}s") if unit else Meeting()
+            return Meeting(Use.PERIOD, INT, f"{unit}s") if unit else Meeting()
         case exp.Between() if node.arg_key != "this":
             return _met(Use.LOWER_BOUND if node.arg_key == "low" else Use.UPPER_BOUND, parent.this, sql)
         case exp.Between():
             return replace(_met(Use.EQUALS, parent.args["low"], sql), subject="value", column=None)
         case exp.In() if node.arg_key != "this":
             return _met(Use.MEMBER, parent.this, sql)
-        case exp.In():
+        case exp.In() if parent.args.get("query") or parent.expressions:
             return _met(Use.EQUALS, parent.args.get("query") or parent.expressions[0], sql)
         case exp.Tuple() | exp.Select():
             return _by_position(node, parent, sql)
@@ -103,6 +106,11 @@ def _met(use: Use, other: exp.Expr, sql: SqlStatement) -> Meeting:
         if isinstance(other, exp.Column) and fold(output.label or "") == fold(sql.tree.name(other.this)):
             return Meeting(use, output.value.type, output.label or "value")
     words = column_words(sql.resolver, Output(sql.resolver.values.semantics.string(""), None, other))
+    call = sql.tree.name(other).lower() if isinstance(other, exp.Anonymous) else ""
+    if call in ("timestampdiff", "datediff"):
+        return Meeting(use, type_, "days" if call == "datediff" else f"{other.expressions[0].name.lower()}s")
+    if call in _PARTS:
+        words = f"{words} {call}"
     # A blank ends the name of another parameter.
     is_named = other.find(exp.Column, exp.Anonymous) and not words.endswith(" ")
     return Meeting(use, type_, words if is_named else "value")
@@ -129,7 +137,9 @@ def _beside(node: exp.Expr, parent: exp.Binary, sql: SqlStatement) -> Meeting:
         return Meeting()
     met = _met(Use.OPERAND, other, sql)
     if isinstance(other, exp.Interval):
-        return meeting_of(parent, sql) if isinstance(parent, exp.Add | exp.Sub) else Meeting(Use.OTHER, INT, "count")
+        return meeting_of(parent, sql) if isinstance(parent, exp.Add | exp.Sub) else meeting_of(other.this, sql)
+    if met.type.kind in (Kind.TIMESTAMP, Kind.TIMESTAMPTZ) and sql.dialect is Dialect.POSTGRES and not on_left:
+        return Meeting(Use.OTHER, SqlType(Kind.INTERVAL, "interval"), "period")
     if met.type.kind is Kind.DATE:
         return Meeting(Use.OTHER, INT, "days")
     if not met.type.is_number:
@@ -175,10 +185,10 @@ def _by_position(node: exp.Expr, row: exp.Expr, sql: SqlStatement) -> Meeting:
     """An item of an inserted row, or of a row that is compared with another."""
     place, holder = node.index or 0, row.parent.parent if isinstance(row.parent, exp.Values) else row.parent
     if isinstance(holder, exp.Insert) and node.arg_key == "expressions":
-        listed = holder.this.expressions if isinstance(holder.this, exp.Schema) else []
-        columns = sql.resolver.scopes[id(holder)].relations[0].columns or []
+        listed = holder.this.expressions if isinstance(holder.this, exp.Schema | exp.Tuple) else []
+        columns = sql.resolver.scopes[id(holder.find_ancestor(exp.Merge) or holder)].relations[0].columns or []
         if listed and place < len(listed):
-            name = sql.tree.name(listed[place]).lower()
+            name = sql.tree.name(listed[place].find(exp.Identifier) or listed[place]).lower()
             columns, place = [each for each in columns if each.name.lower() == name], 0
         if place < len(columns):
             column = columns[place]

@@ -1,7 +1,7 @@
 """Reads a loose statement against the schema, with its parameters standing as variables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from sqlglot import exp
@@ -18,6 +18,7 @@ from engine.sql.select_list import find_keyword
 from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import Token, TokenKind
 
+_SPECIAL_PLACES = (("FETCH", "FIRST"), ("FETCH", "NEXT"), ("AGAINST", "("))
 # Bare words that sqlglot takes for columns.
 _KEYWORDS = frozenset(
     """
@@ -42,8 +43,31 @@ class Arguments(Surroundings):
         self.values[f"{name} "] = Reference(value, name)
         return Token(TokenKind.QUOTED, span, f"{name} ", "", comments)
 
+    def read(self, tokens: Sequence[Token]) -> SqlStatement:
+        """Also binds the stand-ins where sqlglot's tree has no room for a variable."""
+        own = {index: token for index, token in enumerate(tokens) if token.is_name and token.value in self.values}
+        shown = list(tokens)
+        for index, token in own.items():
+            if special_place(tokens, index) == "AGAINST":
+                shown[index] = replace(token, kind=TokenKind.STRING)
+        sql = SqlStatement(shown, self)
+        bound = {place.start for place in sql.resolver.bindings}
+        for index, token in own.items():
+            if special_place(tokens, index) and index not in bound:
+                reference = self.values[token.value]
+                sql.text.replace(range(index, index + 1), [sql.text.bind(reference.name, reference.value)])
+            elif index not in bound or (tokens[index - 1].key == "BY" and not token.span.text.isalpha()):
+                raise Untranslatable(token.span, f"{token.span.text} stands for a name, and only a value can be bound")
+        return sql
+
     def reference(self, parts: Sequence[str], span: Span) -> Reference | None:
         return self.values.get(parts[0]) if len(parts) == 1 else None
+
+
+def special_place(tokens: Sequence[Token], index: int) -> str | None:
+    """FETCH for its count, and AGAINST for its search text."""
+    keyword = tokens[index - 2].key if index > 1 else ""
+    return keyword if (keyword, tokens[index - 1].key) in _SPECIAL_PLACES else None
 
 
 def prepared_tokens(statement: LooseStatement) -> list[Token]:

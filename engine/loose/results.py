@@ -88,7 +88,9 @@ def _spell_out_stars(sql: SqlStatement, outputs: list[Output], hidden: list[Outp
     """Write the columns in place of each `*`, and give those that the SQL now selects."""
     items = list({id(each.item): each.item for each in outputs}.values())
     places = output_items(sql.tree.tokens)
-    if not any(item.is_star for item in items) or len(items) != len(places):
+    # The arms of a UNION must stay as wide as each other, also when the table gains a column.
+    is_union = isinstance(sql.tree.root.unnest(), exp.SetOperation)
+    if is_union or not any(item.is_star for item in items) or len(items) != len(places):
         return outputs
     visible = [each for each in outputs if all(each is not other for other in hidden)]
     keeps_each_item = {id(each.item) for each in visible} == set(map(id, items))
@@ -117,7 +119,7 @@ def _has_merged_columns(sql: SqlStatement, star: exp.Expr) -> bool:
 def _needs_every_column(sql: SqlStatement, hidden: list[Output]) -> bool:
     """Where a shorter select list would give other rows, the hidden columns are dropped only from the record."""
     root = sql.tree.root
-    if isinstance(root, exp.SetOperation | exp.Subquery) or root.args.get("distinct"):
+    if isinstance(root, exp.Subquery) or root.args.get("distinct"):
         return True
     labels = {(each.label or "").lower() for each in hidden}
     is_joined = bool(root.args.get("joins"))

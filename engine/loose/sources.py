@@ -9,6 +9,7 @@ from itertools import groupby, pairwise
 from engine.errors import InputError
 from engine.findings import Finding
 from engine.loose.splitting import CHANGES, LooseStatement, split_statements
+from engine.options import Dialect
 from engine.sql.classify import opening_of
 from engine.sql.cursor import name_of
 from engine.sql.module import Module, ScriptStatement, StatementKind
@@ -107,12 +108,31 @@ def _start_of(statement: ScriptStatement) -> int:
 
 
 def _may_be_loose(statement: ScriptStatement, module: Module, is_dump: bool) -> bool:
+    if statement.kind in ("setting", "schema") and _MORE_THAN_ROWS.search(statement.span.text):
+        return _runs_on(statement, module)
     if statement.kind != "data":
         return statement.kind in ("query", "unknown")
     verb, span = opening_of(statement.span, module.dialect).verb, statement.span
     if verb in ("INSERT", "REPLACE") and (is_dump or span.end - span.start > _LONG_ROWS):
         return bool(_MORE_THAN_ROWS.search(span.file.text, _start_of(statement), span.end))
     return verb in (*CHANGES, "WITH")
+
+
+def _runs_on(statement: ScriptStatement, module: Module) -> bool:
+    """Whether, for want of a semicolon, it took in the statements after it. A definition was then misread."""
+    opening = opening_of(statement.span, module.dialect)
+    first, *rest = split_statements(statement.span, module.dialect, [])
+    if not rest or opening.object == "RULE":
+        return False
+    if statement.kind == "setting":
+        return True
+    # MySQL's CREATE TABLE ... SELECT needs no AS.
+    is_its_query = len(rest) == 1 and rest[0].verb == "SELECT" and not rest[0].is_marked
+    if is_its_query and opening.object == "TABLE" and module.dialect is Dialect.MYSQL:
+        return False
+    raise InputError(
+        f"{first.span}: this {opening.verb} runs on into line {rest[0].span.line}; end it with a semicolon"
+    )
 
 
 def _to_convert(pieces: Sequence[LooseStatement], script: Sequence[ScriptStatement]) -> set[LooseStatement]:

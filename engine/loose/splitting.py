@@ -109,13 +109,13 @@ def _starts_anew(current: LooseStatement, tokens: Sequence[Token], index: int, d
     starts_line = token.span.line > previous.span.end_line
     is_marked = starts_line and any(map(_is_mark, token.comments))
     stands_apart = is_marked or bool(_BLANK_LINE.search(token.span.file.text, previous.span.end, token.span.start))
-    could_end = ends_value(previous, dialect)
+    could_end = ends_value(previous, dialect) or (tokens[index - 2].key, previous.key) == ("FOR", "UPDATE")
     if _opens_statement(tokens, index):
         if depth > 0:
             # A bracket that was never closed must not swallow the rest of the file.
             return stands_apart and could_end and not _closes_later(tokens, index)
         if token.key == "(":
-            return stands_apart and could_end and not _awaits_query(current, "SELECT")
+            return starts_line and could_end and not _awaits_query(current, "SELECT")
         if previous.key in _LEADS_ON:
             return is_marked and previous.key not in ("UNION", "ALL", "EXCEPT", "INTERSECT")
         return not _awaits_query(current, token.key)

@@ -117,7 +117,8 @@ def _name_choices(unit: LooseUnit) -> list[str]:
         verb = "list"
     if verb == "update" and _sets_flag(unit):
         verb, subjects = "mark", ("deleted",)
-    own = [_without(table, subject) for subject in subjects]
+    # A blank ends the name of a parameter.
+    own = [_without(table, subject) for subject in subjects if not subject.endswith(" ")]
     short = f"{verb} {table} {' and '.join(own) if len(own) <= 2 else ''}"
     tested = [(choice, site.met) for choice in unit.choices for site in choice.sites[:1] if site.met.use in _FILTERS]
     keys = [_key(choice) for choice, _ in tested if choice.role == "parameter"]

@@ -123,7 +123,7 @@ def _mask_word(
         return ""
     if before == "AS":
         return token.value if token.value.isascii() and not key[0].isdigit() else "_name"
-    if after == "(":
+    if after == "(" and (before, key) != ("THEN", "INSERT"):
         # Under a name that it does not know, sqlglot keeps a call's arguments as they stand.
         is_infix = key == "MOD" and (before in ("", ")") or before[0].isalnum()) and before not in ("SELECT", "WHERE")
         return "_name" if key in functions and key not in _NOT_FUNCTIONS and not is_infix else token.value

@@ -18,7 +18,8 @@ CREATE TABLE orders (
   amount decimal(10, 2) NOT NULL,
   status enum('NEW', 'PAID') NOT NULL,
   placedOn date NOT NULL,
-  version int NOT NULL DEFAULT 0
+  version int NOT NULL DEFAULT 0,
+  FULLTEXT (title) WITH PARSER ngram
 );
 CREATE TABLE 库存 (编号 varchar(8) PRIMARY KEY, 数量 int NOT NULL);
 INSERT INTO user VALUES

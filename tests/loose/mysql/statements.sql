@@ -43,6 +43,8 @@ SELECT balance FROM user WHERE id = @id
 FOR UPDATE
 -- name: listRecent
 SELECT id FROM orders WHERE placedOn > DATE_SUB(?, INTERVAL ? DAY) ORDER BY id
+-- name: listMatching
+SELECT id FROM orders WHERE MATCH(title) AGAINST ('词' IN BOOLEAN MODE) AND id IN (:values)
 -- name: listOptional
 SELECT id, age IS NULL AS ageUnknown, CASE WHEN age >= 18 THEN '成年' ELSE '未成年' END AS stage FROM user
 WHERE (:age IS NULL OR age = :age) AND userName LIKE CONCAT(#{prefix}, '%') ORDER BY id

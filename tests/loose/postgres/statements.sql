@@ -32,6 +32,8 @@ SELECT o.*, m."userName" FROM orders o JOIN member m ON m.id = o.member_id WHERE
 SELECT DISTINCT * FROM member WHERE age > 0 ORDER BY id
 -- name: listRecent
 SELECT id FROM orders WHERE placed_on > :day::date - :days * INTERVAL '1 day' ORDER BY id
+-- name: listPage
+SELECT title FROM orders ORDER BY id OFFSET 0 ROWS FETCH NEXT 10 ROWS ONLY
 -- name: listTotals
 WITH totals AS (SELECT member_id, sum(amount) AS total FROM orders GROUP BY member_id HAVING count(*) > 1)
 SELECT * FROM totals WHERE total > 10
@@ -55,5 +57,9 @@ UPDATE orders o SET amount = amount * 0.9 FROM member m WHERE m.id = o.member_id
 -- name: cancel
 WITH gone AS (DELETE FROM orders WHERE member_id = ? RETURNING amount)
 SELECT sum(amount) FROM gone
+-- name: mergeStock
+MERGE INTO 库存 t USING (SELECT :code::text AS code) s ON t.编号 = s.code
+WHEN MATCHED THEN UPDATE SET 数量 = :count
+WHEN NOT MATCHED THEN INSERT (编号, 数量) VALUES (s.code, :count)
 DELETE FROM orders WHERE placed_on < '2025-01-01'
 ```
