@@ -18,6 +18,7 @@ from engine.sql.source import SourceFile, Span
 from engine.sql.tokens import TokenKind
 
 _LINES_SHOWN = 20
+_BARE_QUERIES = frozenset("( EXISTS NOT CASE COALESCE IFNULL IF".split())
 # Most of a dump is INSERTs with nothing else in them, which need no closer look.
 _LONG_ROWS = 20_000
 _MANY_STATEMENTS = 200
@@ -170,7 +171,12 @@ def _is_query(piece: LooseStatement) -> bool:
         (first.key == "INTO" and second.kind is TokenKind.VARIABLE) or second.key == ":=" for first, second in pairs
     )
     calls_setval = any(token.key == "SETVAL" for token in piece.tokens)
-    reads = any(token.key == "FROM" for token in piece.tokens)
+    keys = [token.key for token in piece.tokens]
+    # In `SELECT add_user((SELECT ... FROM ...))`, the call is the point.
+    is_call = (
+        keys[0] == "SELECT" and find_keyword(piece.tokens, ("FROM",)) is None and _BARE_QUERIES.isdisjoint(keys[1:2])
+    )
+    reads = "FROM" in keys and not is_call
     return piece.verb == "SELECT" and reads and not sets_variable and not calls_setval
 
 
@@ -180,6 +186,8 @@ def _filled_table(insert: LooseStatement) -> tuple[str, ...]:
 
 
 def _has_several_rows(insert: LooseStatement) -> bool:
+    if find_keyword(insert.tokens, ("UNION",)) is not None:
+        return True
     start = find_keyword(insert.tokens, ("VALUES", "VALUE"))
     after = closing(insert.tokens, start + 1) + 1 if start is not None else len(insert.tokens)
     return after < len(insert.tokens) and insert.tokens[after].key == ","

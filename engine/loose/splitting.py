@@ -9,7 +9,7 @@ from engine.loose.lexing import SQL_LINE, ends_value, is_placeholder, read_token
 from engine.options import Dialect
 from engine.sql.cursor import CLOSERS, OPENERS, span_of
 from engine.sql.reserved import RESERVED_WORDS
-from engine.sql.select_list import closing, find_keyword
+from engine.sql.select_list import closing, find_keyword, outermost
 from engine.sql.source import Span
 from engine.sql.tokens import Token, TokenKind, comment_text
 
@@ -156,7 +156,10 @@ def _closes_later(tokens: Sequence[Token], start: int) -> bool:
 def _awaits_query(current: LooseStatement, verb: str) -> bool:
     """Whether the statement so far is an opening that this verb completes."""
     tokens = current.tokens
-    if tokens[0].key in ("WITH", "EXPLAIN", "DESCRIBE", "DESC") and find_keyword(tokens, VERBS) is None:
+    # WITH may also follow CREATE VIEW ... AS.
+    openings = [n for n in outermost(tokens) if tokens[n].key == "WITH" and (n == 0 or tokens[n - 1].key == "AS")]
+    openings += [0] * (tokens[0].key in ("EXPLAIN", "DESCRIBE", "DESC"))
+    if any(find_keyword(tokens, VERBS, start) is None for start in openings):
         return True
     if verb not in ("SELECT", "WITH"):
         return False

@@ -42,7 +42,7 @@ def test_a_lone_insert_among_queries_is_a_sample():
 
 
 def test_a_dump_has_nothing_to_convert():
-    noise = "SELECT pg_catalog.set_config('search_path', '', false);\nSELECT 'loading';\n"
+    noise = "SELECT pg_catalog.set_config('search_path', '', false);\nSELECT 'loading';\nSELECT f((SELECT a FROM t));\n"
     rows = "COPY t (a, b) FROM stdin;\n1\t2\n\\.\nSELECT setval('s', (SELECT max(a) FROM t));\nUPDATE t SET b = 1;"
     assert found_in(noise + TABLE + rows, dialect=Dialect.POSTGRES).statements == []
 
