@@ -1,9 +1,10 @@
 """Writes files into a folder that people also edit, and never loses their work."""
 
+import fcntl
 import json
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 
@@ -44,6 +45,27 @@ class OutputFolder:
                 return self.path(name).read_bytes()
             except FileNotFoundError:
                 return None
+
+    def refuse_unwritable(self) -> None:
+        nearest = next(path for path in (self._root, *self._root.parents) if os.path.lexists(path))
+        if not nearest.is_dir():
+            raise InputError(f"{nearest}: a file stands where a folder is needed")
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise InputError(f"{self.directory}: there is no permission to write in {nearest}")
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        """Wait until no other command is writing or checking this folder, and keep them out meanwhile."""
+        with self._reporting():
+            self._root.mkdir(parents=True, exist_ok=True)
+            descriptor = os.open(self._root, os.O_RDONLY)
+        try:
+            # Some network file systems cannot lock a folder.
+            with suppress(OSError):
+                fcntl.flock(descriptor, fcntl.LOCK_EX)
+            yield
+        finally:
+            os.close(descriptor)
 
     def damaged(self, name: str, cause: str) -> InputError:
         return InputError(

@@ -1,6 +1,7 @@
 """The output folder: the project, its reports, and in `.procport/` what is needed to check it again."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,7 @@ from engine.errors import InputError
 from engine.options import Options
 from engine.output_folder import RECORD, OutputFolder, content_hash
 from engine.proof.cases import Case, json_text, read_cases
+from engine.sql.module import Module
 from engine.sql.source import SourceFile
 from engine.translation import Manifest
 
@@ -57,9 +59,11 @@ class _Index(_Format):
 def check_writable(directory: Path, *, force: bool = False) -> None:
     """Refuse a folder with hand edits before any work is done. `write_workspace` checks again, and in full."""
     folder = OutputFolder(directory)
+    folder.refuse_unwritable()
     folder.read(_INDEX)
-    if not force:
-        folder.refuse_to_lose_work({})
+    if not force and directory.exists():
+        with folder.held():
+            folder.refuse_to_lose_work({})
 
 
 def write_workspace(directory: Path, workspace: Workspace, reports: Mapping[str, str], *, force: bool = False) -> None:
@@ -83,7 +87,27 @@ def write_workspace(directory: Path, workspace: Workspace, reports: Mapping[str,
     record[_CASES] = "[" + ",".join(f"\n  {case}" for case in cases) + "\n]\n"
     record[_MANIFEST] = workspace.manifest.model_dump_json(indent=2) + "\n"
     record[_INDEX] = index.model_dump_json(indent=2) + "\n"
-    OutputFolder(directory).replace_all({**workspace.files, **reports, **record}, force=force)
+    folder = OutputFolder(directory)
+    with folder.held():
+        folder.replace_all({**workspace.files, **reports, **record}, force=force)
+
+
+@contextmanager
+def checking(directory: Path) -> Iterator[Workspace]:
+    """The workspace, with other commands kept out, so that the reports written meanwhile are of this very project."""
+    _require_record(directory)
+    folder = OutputFolder(directory)
+    folder.refuse_unwritable()
+    with folder.held():
+        yield read_workspace(directory)
+
+
+def check_manifest(directory: Path, manifest: Manifest, module: Module) -> None:
+    """People edit the manifest. A routine that it lost, or took for a trigger, would count neither for nor against."""
+    listed = [(unit.id, unit.kind) for unit in manifest.units if unit.kind != "statement"]
+    for routine in module.routines:
+        if listed.count((routine.id, routine.kind)) != 1:
+            raise OutputFolder(directory).damaged(_MANIFEST, f"must list the {routine.kind} {routine.id} once")
 
 
 def write_reports(directory: Path, reports: Mapping[str, str]) -> None:
@@ -94,8 +118,7 @@ def write_reports(directory: Path, reports: Mapping[str, str]) -> None:
 def read_workspace(directory: Path) -> Workspace:
     """What `migrate` was given, and the project as it now stands."""
     folder = OutputFolder(directory)
-    if not (directory / RECORD).is_dir():
-        raise InputError(f"{directory} has no {RECORD} folder, so it is not the output of procport migrate")
+    _require_record(directory)
     if folder.interrupted:
         raise InputError(f"{directory}: procport migrate was interrupted while writing here; run it again")
     if (found := _model(folder, _INDEX, _Format).format) != FORMAT:
@@ -118,6 +141,11 @@ def read_workspace(directory: Path) -> Workspace:
         files=files,
         edited=[name for name, text in files.items() if content_hash(text.encode()) != hashes.get(name)],
     )
+
+
+def _require_record(directory: Path) -> None:
+    if not (directory / RECORD).is_dir():
+        raise InputError(f"{directory} has no {RECORD} folder, so it is not the output of procport migrate")
 
 
 def _project_names(folder: OutputFolder, index: _Index) -> list[str]:

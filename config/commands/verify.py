@@ -7,18 +7,19 @@ from engine.proof.calls import resolve_cases
 from engine.proof.cases import read_cases
 from engine.sql.reader import read_module
 from engine.translation import Translation
-from engine.workspace import read_workspace, write_reports
+from engine.workspace import check_manifest, checking, write_reports
 
 
 def run(arguments: Namespace) -> int:
-    workspace = read_workspace(arguments.directory)
-    cases = read_cases(arguments.cases) if arguments.cases else workspace.cases
-    module = read_module(workspace.scripts, workspace.options.dialect, workspace.loose)
-    resolve_cases(cases, module, workspace.manifest)
+    with checking(arguments.directory) as workspace:
+        cases = read_cases(arguments.cases) if arguments.cases else workspace.cases
+        module = read_module(workspace.scripts, workspace.options.dialect, workspace.loose)
+        check_manifest(arguments.directory, workspace.manifest, module)
+        resolve_cases(cases, module, workspace.manifest)
 
-    request = Request(options=workspace.options, cases=cases, generate=False, edited=workspace.edited)
-    given = Translation(manifest=workspace.manifest, files=workspace.files)
-    ended = run_here(request, module, arguments.directory, given)
-    if ended.stages.report_files:
-        write_reports(arguments.directory, ended.stages.report_files)
+        request = Request(options=workspace.options, cases=cases, generate=False, edited=workspace.edited)
+        given = Translation(manifest=workspace.manifest, files=workspace.files)
+        ended = run_here(request, module, arguments.directory, given)
+        if ended.stages.report_files:
+            write_reports(arguments.directory, ended.stages.report_files)
     return show_outcome(ended.stages.report, ended.task.conclusion, arguments.directory)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,7 @@ from engine.options import Options
 from engine.proof.cases import Case
 from engine.sql.source import SourceFile
 from engine.translation import Manifest
-from engine.workspace import Workspace, check_writable, read_workspace, write_reports, write_workspace
+from engine.workspace import Workspace, check_writable, checking, read_workspace, write_reports, write_workspace
 
 A, B, C = "src/main/java/bank/A.java", "src/main/java/bank/old/B.java", "src/main/java/bank/C.java"
 FIRST = Workspace(
@@ -205,3 +206,19 @@ def test_a_source_saved_in_another_encoding_is_named(out):
     (out / A).write_text("class A {\n// 账户\n}", "gbk")
     with pytest.raises(InputError, match=r"A\.java:2: this is not UTF-8"):
         read_workspace(out)
+
+
+def test_a_write_waits_for_a_check_of_the_same_folder(out, tmp_path):
+    with ThreadPoolExecutor(1) as pool:
+        with checking(out):
+            writing = pool.submit(write_workspace, out, SECOND, REPORTS)
+            assert not wait([writing], timeout=0.2).done
+            assert read_workspace(out).files == FIRST.files
+        writing.result()
+    assert contents(out) == fresh(tmp_path / "second", SECOND)
+
+
+def test_writes_at_once_leave_one_whole_project(tmp_path):
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda workspace: write_workspace(tmp_path / "out", workspace, REPORTS), [FIRST, SECOND] * 10))
+    assert contents(tmp_path / "out") in (fresh(tmp_path / "first", FIRST), fresh(tmp_path / "second", SECOND))
