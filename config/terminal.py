@@ -10,9 +10,11 @@ from rich.text import Text
 
 from agent.loop import Step
 from engine.report.model import Report, UnitReport
+from engine.report.verdicts import counted, listed
 
 COMPLETED, NEEDS_REVIEW = 0, 1
 LONGEST_NOTE = 200
+FINDINGS_SHOWN = 5
 WIDTH_OF_A_FILE = 160
 COLOURS = {
     "verified": "green",
@@ -30,6 +32,14 @@ def show_step(step: Step) -> None:
         print(_plain(step.observation), file=sys.stderr)
 
 
+def show_unread(names: list[str]) -> None:
+    if names:
+        print(
+            _plain(f"Not read, for their extensions: {listed(names)}. Give a file as a PATH to have it read."),
+            file=sys.stderr,
+        )
+
+
 def show_outcome(report: Report | None, conclusion: str, directory: Path) -> int:
     """Print how the task ended, and return the exit status."""
     if not report:
@@ -44,6 +54,7 @@ def show_outcome(report: Report | None, conclusion: str, directory: Path) -> int
     if report.units:
         console.print(_verdict_table(report.units))
     lines = [Text(", ".join(f"{count} {verdict}" for verdict, count in report.verdict_counts.items()))]
+    lines += _finding_lines(report)
     if report.status == "completed":
         lines.append(Text("Completed.", "bold green"))
     else:
@@ -54,6 +65,20 @@ def show_outcome(report: Report | None, conclusion: str, directory: Path) -> int
     return COMPLETED if report.status == "completed" else NEEDS_REVIEW
 
 
+def _finding_lines(report: Report) -> list[Text]:
+    """A skipped statement or an unconverted event is in no unit's verdict, so the table alone would hide it."""
+    findings = [item for item in report.attention if item.kind in ("review", "warning")]
+    lines = []
+    for item in findings[:FINDINGS_SHOWN]:
+        place = ":".join(str(part) for part in (item.file, item.line) if part) or listed(item.units)
+        lines.append(
+            Text.assemble((item.kind, "yellow"), _note(f": {place}: {item.message}" if place else f": {item.message}"))
+        )
+    if rest := findings[FINDINGS_SHOWN:]:
+        lines.append(Text(f"The report has {counted(len(rest), 'more finding')}."))
+    return lines
+
+
 def _verdict_table(units: list[UnitReport]) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column("Unit", overflow="fold")
@@ -62,15 +87,19 @@ def _verdict_table(units: list[UnitReport]) -> Table:
     table.add_column("Agree", justify="right", no_wrap=True)
     table.add_column("Note", overflow="fold")
     for unit in units:
-        note = _plain(unit.reason or "")
         table.add_row(
             Text(_plain(unit.id)),
             unit.kind,
             Text(unit.verdict, COLOURS[unit.verdict]),
-            f"{unit.agreeing}/{len(unit.cases)}" if unit.cases else "",
-            Text(note if len(note) <= LONGEST_NOTE else f"{note[:LONGEST_NOTE]}..."),
+            f"{unit.agreeing}/{len(unit.cases)}" if unit.replayed else "",
+            Text(_note(unit.reason or "")),
         )
     return table
+
+
+def _note(text: str) -> str:
+    note = _plain(text)
+    return note if len(note) <= LONGEST_NOTE else f"{note[:LONGEST_NOTE]}..."
 
 
 def _plain(text: str) -> str:

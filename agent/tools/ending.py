@@ -42,6 +42,7 @@ def generate_report(run: Run, arguments: Arguments) -> str:
         stages.compilation,
         stages.proof,
         verify=request.verify,
+        cases=request.cases,
         edited=request.edited,
     )
     stages.report, stages.report_files = report, render(report)

@@ -8,9 +8,11 @@ from agent.stages import Parsed, UnitPlan
 from agent.tools.define import PARSED, PLANNED, may_generate, tool
 from engine.errors import InputError
 from engine.proof.calls import resolve_cases
-from engine.report.verdicts import counted
+from engine.report.verdicts import counted, listed
 from engine.translation import Manifest, Unit
 from modules.actions import replace_tables
+
+CAUSES_SHOWN = 5
 
 
 @tool()
@@ -28,6 +30,7 @@ def sql_parse(run: Run, arguments: Arguments) -> str:
 def generate_plan(run: Run, arguments: Arguments) -> str:
     """Settle each unit's method, inputs, outputs and risks."""
     manifest = run.bench.translation(run.stages.excluded).manifest
+    _require_units(run, manifest)
     _check_overrides(run, manifest)
     resolve_cases(run.request.cases, run.bench.module, manifest)
     run.stages.plan = [_plan(unit) for unit in manifest.units]
@@ -45,6 +48,17 @@ def generate_code(run: Run, arguments: Arguments) -> str:
     stages.manifest, stages.files = translation.manifest, files
     left_out = f", leaving out {counted(len(stages.excluded), 'unit')}" if stages.excluded else ""
     return f"Generated {counted(len(files), 'file')}{left_out}."
+
+
+def _require_units(run: Run, manifest: Manifest) -> None:
+    if manifest.units:
+        return
+    module = run.bench.module
+    names = listed([file.name for file in (*module.files, module.loose) if file])
+    causes = [f"{names}: there is no routine or loose statement to migrate."]
+    for finding in [each for each in (*module.findings, *manifest.findings) if each.severity != "info"][:CAUSES_SHOWN]:
+        causes.append(f"  {finding.file}:{finding.line}: {finding.message}")
+    raise InputError("\n".join(causes))
 
 
 def _check_overrides(run: Run, manifest: Manifest) -> None:

@@ -3,9 +3,9 @@ from argparse import Namespace
 from agent.stages import Request
 from config.in_process import run_here
 from config.options import read_options
-from config.terminal import show_outcome
+from config.terminal import show_outcome, show_unread
 from engine.proof.cases import read_cases
-from engine.sql.decode import read_file
+from engine.sql.decode import read_file, unread_files
 from engine.sql.reader import read_files, read_module
 from engine.workspace import Workspace, check_writable, write_workspace
 
@@ -16,6 +16,7 @@ def run(arguments: Namespace) -> int:
     loose = read_file(arguments.statements, arguments.encoding) if arguments.statements else None
     cases = read_cases(arguments.cases) if arguments.cases else []
     check_writable(arguments.out, force=arguments.force)
+    show_unread(unread_files(arguments.paths, filter(None, [arguments.statements, arguments.cases])))
     module = read_module(scripts, options.dialect, loose)
 
     ended = run_here(Request(options=options, cases=cases, verify=not arguments.no_verify), module, arguments.out)

@@ -69,7 +69,7 @@ def build_report(
         stack=options.stack,
         verify=verify,
         server=proof.server or None,
-        attention=_attention(units, findings, gates),
+        attention=_attention(units, findings, gates, verify),
         units=units,
         findings=findings,
         kept=manifest.kept,
@@ -124,10 +124,10 @@ def _line_count(text: str) -> int:
     return text.count("\n") + (text[-1:] not in ("", "\n"))
 
 
-def _attention(units: list[UnitReport], findings: list[Finding], gates: GateResult) -> list[Attention]:
+def _attention(units: list[UnitReport], findings: list[Finding], gates: GateResult, verify: bool) -> list[Attention]:
     """Most urgent first. What is said of several units in the same words is said once."""
     items = [item for finding in findings for item in _of_finding(finding, [])]
-    items += [item for unit in units for item in _of_unit(unit, gates.units.get(unit.id, []))]
+    items += [item for unit in units for item in _of_unit(unit, gates.units.get(unit.id, []), verify)]
     merged: dict[tuple[AttentionKind, str], Attention] = {}
     for item in items:
         first = merged.setdefault((item.kind, item.message), item)
@@ -137,7 +137,7 @@ def _attention(units: list[UnitReport], findings: list[Finding], gates: GateResu
     return sorted(merged.values(), key=lambda item: get_args(AttentionKind).index(item.kind))
 
 
-def _of_unit(unit: UnitReport, refusals: list[Finding]) -> Iterator[Attention]:
+def _of_unit(unit: UnitReport, refusals: list[Finding], verify: bool) -> Iterator[Attention]:
     if unit.verdict == "mismatch" or unit.verdict == "manual" or unit.verdict == "source_broken":
         yield Attention(kind=unit.verdict, message=unit.reason or "", units=[unit.id])
     for finding in unit.findings:
@@ -145,7 +145,7 @@ def _of_unit(unit: UnitReport, refusals: list[Finding]) -> Iterator[Attention]:
         if finding not in refusals[:1]:
             yield from _of_finding(finding, [unit.id])
     for case in unit.cases:
-        if case.status == "not_run" and unit.verdict != "manual":
+        if verify and case.status == "not_run" and unit.verdict != "manual":
             yield Attention(
                 kind="warning", message=" ".join(["A case did not run.", *case.differences]), units=[unit.id]
             )

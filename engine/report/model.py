@@ -57,6 +57,11 @@ class UnitReport(BaseModel):
     def agreeing(self) -> int:
         return sum(case.agrees for case in self.cases)
 
+    @property
+    def replayed(self) -> bool:
+        """Whether any case ran on both sides and was compared."""
+        return any(case.status in ("agrees", "differs") for case in self.cases)
+
 
 class Attention(BaseModel):
     """One thing to look at, and the ids of the units that it concerns."""

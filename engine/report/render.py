@@ -40,7 +40,7 @@ def render(report: Report) -> dict[str, str]:
         "ranked": sorted(report.units, key=lambda unit: VERDICTS.index(unit.verdict)),
         "anchors": {unit.id: f"unit-{number}" for number, unit in enumerate(report.units, 1)},
         "cases": sum(len(unit.cases) for unit in report.units),
-        "replayed": any(case.status != "not_run" for unit in report.units for case in unit.cases),
+        "replayed": any(unit.replayed for unit in report.units),
         "agreeing": sum(unit.agreeing for unit in report.units),
     }
     return {

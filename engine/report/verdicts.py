@@ -27,9 +27,10 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
         return "kept", None
     if obstacle is not None:
         return "manual", obstacle
-    for case in proof.cases:
-        if case.status == "differs":
-            return "mismatch", " ".join([f'Case "{case.name}" differs.', *case.differences[:1]])
+    if differing := [case for case in proof.cases if case.status == "differs"]:
+        smallest = min(differing, key=lambda case: len(case.model_dump_json(include={"args", "source", "java"})))
+        # A changed row takes two sentences, one for each side.
+        return "mismatch", " ".join([f'Case "{smallest.name}" differs.', *smallest.differences[:2]])
     broken = [" ".join(case.differences) for case in proof.cases if case.status == "source_broken"]
     if proof.source_broken is not None or broken:
         return "source_broken", proof.source_broken or next(iter(broken), None)

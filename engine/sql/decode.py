@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -16,6 +16,8 @@ SCRIPT_SUFFIXES = (
     *(".sql", ".ddl", ".dml", ".mysql", ".psql", ".pgsql", ".plpgsql"),
     *(".prc", ".proc", ".sp", ".fnc", ".func", ".trg", ".tab", ".tbl", ".vw", ".view", ".seq"),
 )
+# With the files of a project that was migrated into the scripts' folder.
+_NOT_SQL = ("~", ".bak", ".md", ".json", ".html", ".java", ".xml", ".properties", ".class", ".jar")
 
 
 def decode(name: str, data: bytes, encoding: str | None = None) -> SourceFile:
@@ -81,10 +83,21 @@ def read_files(paths: Iterable[Path | str], encoding: str | None = None) -> list
     return files
 
 
+def unread_files(paths: Sequence[Path], also_read: Iterable[Path] = ()) -> list[str]:
+    """The names of the files in the named folders that `read_files` leaves out, and that may yet hold SQL."""
+    read = {os.path.realpath(path) for path in (*paths, *also_read)}
+    return sorted(
+        _printable(path.relative_to(folder).as_posix())
+        for folder in filter(os.path.isdir, paths)
+        for path in _walk(folder)
+        if not _is_script(path) and not path.name.lower().endswith(_NOT_SQL) and os.path.realpath(path) not in read
+    )
+
+
 def _scripts(given: Path) -> list[tuple[Path, str]]:
     if not os.path.isdir(given):  # noqa: PTH112 (Path.is_dir raises where a parent cannot be read)
         return [(given, given.name)]
-    found = [(path, path.relative_to(given).as_posix()) for path in _walk(given)]
+    found = [(path, path.relative_to(given).as_posix()) for path in _walk(given) if _is_script(path)]
     if not found:
         raise InputError(f"{_printable(str(given))}: this folder holds no script ({' '.join(SCRIPT_SUFFIXES)})")
     return sorted(found, key=lambda entry: (natural_order(entry[1]), entry[1]))
@@ -94,11 +107,18 @@ def _walk(folder: Path) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         raise InputError(f"{_printable(error.filename)}: {error.strerror}")
 
-    for parent, folders, names in os.walk(folder, onerror=refuse):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        for name in names:
-            if name.lower().endswith(SCRIPT_SUFFIXES) and not name.startswith((".", "~")):
-                yield Path(parent, name)
+    entered: set[str] = set()
+    for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
+        if (real := os.path.realpath(parent)) in entered:
+            folders.clear()
+            continue
+        entered.add(real)
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        yield from (Path(parent, name) for name in names if not name.startswith((".", "~")))
+
+
+def _is_script(path: Path) -> bool:
+    return path.name.lower().endswith(SCRIPT_SUFFIXES)
 
 
 def natural_order(name: str) -> list[str]:

@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,8 @@ def start(command_database, tmp_path):
             stderr=subprocess.PIPE,
             encoding="utf-8",
             start_new_session=True,
+            # A test run in a shell's background ignores Ctrl-C, and its commands would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         started.append(process)
         return process

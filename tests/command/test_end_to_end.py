@@ -113,3 +113,30 @@ def test_an_unusable_database_is_named_without_its_password(procport, tmp_path, 
     assert run.returncode == 2
     assert message in run.stderr
     assert "hunter2" not in run.stderr
+
+
+def test_what_is_left_out_is_said_although_the_task_completes(procport, tmp_path):
+    (tmp_path / "利息" / "旧的.txt").write_text(SCRIPT)
+    (tmp_path / "利息" / "once.sql").write_text("DO $$ BEGIN NULL; END $$;")
+    run = procport(*MIGRATE, "--no-verify", "--cases", "cases.json")
+    assert run.returncode == 0
+    assert "旧的.txt" in run.stderr
+    assert "warning: once.sql:1: This DO block" in run.stdout
+    assert "0/1" not in run.stdout
+    (unit,) = report(tmp_path / "out")["units"]
+    assert [(case["name"], case["status"]) for case in unit["cases"]] == [("one", "not_run")]
+
+    manifest = tmp_path / "out/.procport/manifest.json"
+    for units in ([], [{**json.loads(manifest.read_text("utf-8"))["units"][0], "kind": "trigger"}]):
+        manifest.write_text(json.dumps({"units": units}))
+        refused = procport("verify", "out")
+        assert refused.returncode == 2
+        assert f"must list the function {UNIT}" in refused.stderr
+
+
+def test_scripts_with_nothing_to_migrate_are_bad_input(procport, tmp_path):
+    (tmp_path / "利息" / "bonus.sql").write_text("")
+    run = procport(*MIGRATE)
+    assert run.returncode == 2
+    assert "bonus.sql:1: This script is empty" in run.stderr
+    assert not (tmp_path / "out").exists()

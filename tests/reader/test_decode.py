@@ -1,7 +1,7 @@
 import pytest
 
 from engine.errors import InputError
-from engine.sql.decode import MAX_FILE_BYTES, decode, read_files
+from engine.sql.decode import MAX_FILE_BYTES, decode, read_files, unread_files
 
 SCRIPT = "-- 账户表，记录客户的余额\nCREATE TABLE 账户 (余额 DECIMAL(12,2) COMMENT '可用余额');\n"
 
@@ -59,3 +59,15 @@ def test_a_missing_path_an_empty_folder_and_a_huge_file_are_refused(tmp_path):
         huge.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(InputError, match=r"huge\.sql: larger than the limit of 200 MiB"):
         read_files([tmp_path])
+
+
+def test_a_linked_folder_is_read_once_even_if_it_leads_back(tmp_path):
+    write(tmp_path, "module/a.sql", "common/b.sql")
+    (tmp_path / "module/linked").symlink_to("../common")
+    (tmp_path / "common/back").symlink_to("../module")
+    assert [file.name for file in read_files([tmp_path / "module"])] == ["a.sql", "linked/b.sql"]
+
+
+def test_files_that_a_folder_does_not_give_are_named(tmp_path):
+    write(tmp_path, "a.sql", "旧/存储过程.txt", "dump", "given.txt", "loose.txt", "README.md", "a.sql.bak", ".hidden")
+    assert unread_files([tmp_path, tmp_path / "given.txt"], [tmp_path / "loose.txt"]) == ["dump", "旧/存储过程.txt"]

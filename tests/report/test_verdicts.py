@@ -37,6 +37,12 @@ def test_an_original_that_cannot_be_created_shows_the_servers_error():
     assert judge("function", None, UnitProof(source_broken="1064"), None) == ("source_broken", "1064")
 
 
+def test_a_mismatch_shows_its_smallest_case_from_both_sides():
+    large = DIFFERS.model_copy(update={"source": {"result_sets": [[["row"]] * 50]}})
+    small = DIFFERS.model_copy(update={"name": "small", "differences": ["Adds 1.", "Adds 2.", "More."]})
+    assert judge("procedure", None, UnitProof(cases=[large, small]), None)[1] == 'Case "small" differs. Adds 1. Adds 2.'
+
+
 def test_an_obstacle_outweighs_agreeing_cases():
     assert judge("statement", "refused", UnitProof(cases=[AGREES]), 1.0) == ("manual", "refused")
 
