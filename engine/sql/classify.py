@@ -83,6 +83,9 @@ def opening_of(span: Span, dialect: Dialect) -> Opening:
                     return Opening(tuple(words), token.key)
             elif len(words) == _LONGEST_OPENING or token.key == "AS":
                 break
+            elif token.key == "(" and words[-2] != "CURRENT_USER":
+                # After a misspelt FUNCTION or TABLE, a later LANGUAGE or a column named role is not the object.
+                break
     return Opening(tuple(words))
 
 

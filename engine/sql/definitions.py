@@ -39,6 +39,11 @@ def read_routines(steps: Sequence[Step], catalog: Catalog, findings: list[Findin
             findings.append(statement.span.finding("missing-definition", "warning", message))
     routines = definitions.finish()
     _assign_ids(routines, catalog)
+    for routine in routines:
+        # A trigger is `kept` whatever it holds, so no verdict would tell of this.
+        if routine.kind == "trigger" and (problem := routine.problem):
+            message = f"The trigger {routine.name} cannot be read ({problem.reason}), so depends_on may lack it."
+            findings.append(problem.span.finding("unreadable-trigger", "warning", message))
     return routines
 
 

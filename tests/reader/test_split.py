@@ -237,3 +237,27 @@ def test_the_wrong_dialect_is_named():
 
 def test_an_empty_script_is_reported():
     assert codes(mysql("SELECT 1;", "\n")) == ["empty-script"]
+
+
+@pytest.mark.parametrize(
+    "misspelt",
+    [
+        "CREATE FUNCTON one() RETURNS int LANGUAGE sql AS 'SELECT 1';",
+        "CREATE FUNCTON touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN END';",
+        "CREATE TABEL member (id int, role text);",
+    ],
+)
+def test_a_misspelt_definition_is_not_taken_for_another_sort_of_object(misspelt):
+    module = postgres(misspelt)
+    assert module.routines == []
+    assert [(finding.code, finding.severity) for finding in module.findings] == [("unknown-statement", "review")]
+
+
+def test_a_definer_may_be_a_call():
+    (routine,) = mysql("CREATE DEFINER = CURRENT_USER() FUNCTION one() RETURNS INT RETURN 1;").routines
+    assert (routine.name, routine.problem) == ("one", None)
+
+
+def test_a_trigger_that_cannot_be_read_is_reported():
+    module = postgres("CREATE TRIGGER touch BEFORE UPDATE account EXECUTE FUNCTION touch();")
+    assert [(finding.code, finding.line) for finding in module.findings] == [("unreadable-trigger", 1)]
