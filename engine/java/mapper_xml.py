@@ -121,13 +121,18 @@ class MapperXml:
             options += f",typeHandler={self._handler()}"
         bound = f"#{{{name},{options}}}"
         cast = self._mysql_cast(slot, type_) if self.mysql else self._postgres_cast(slot, type_)
+        if self.mysql and type_.collation and type_.collation.endswith(("_bin", "_cs")):
+            # A plain string would give way to the column's collation, and compare without case.
+            return f"CAST({bound} AS CHAR CHARACTER SET {type_.collation.partition('_')[0]}) COLLATE {type_.collation}"
         return f"CAST({bound} AS {cast})" if cast else bound
 
     @staticmethod
     def _mysql_cast(slot: Slot, type_: SqlType) -> str | None:
         if type_.kind is Kind.JSON:
             return "JSON"
-        cast = None if slot.typed_by_context else _MYSQL_CASTS.get(type_.kind)
+        if slot.typed_by_context and type_.kind is not Kind.REAL:
+            return None
+        cast = "UNSIGNED" if type_.kind is Kind.INTEGER and type_.unsigned else _MYSQL_CASTS.get(type_.kind)
         return f"{cast}({type_.scale})" if cast in ("DATETIME", "TIME") and type_.scale else cast
 
     @staticmethod

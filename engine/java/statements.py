@@ -130,7 +130,8 @@ class Statements:
             lines.append(f"{self.file.use('Subtransaction')} {undo} = {begin};")
         lines += ["try {", *self.block(statement.body)]
         caught = [self.file.use("RoutineException")]
-        if any(map(ir.uses_database, stmt.all_expressions(statement.body))):
+        passes_on = any(isinstance(each, stmt.Rethrow) for each in stmt.walk(statement.body))
+        if passes_on or any(map(ir.uses_database, stmt.all_expressions(statement.body))):
             caught.append(self.file.use("DataAccessException"))
         with self.variables.block():
             exception = self._exceptions[statement.error] = self.variables.fresh("e", "failure", "inner failure")
