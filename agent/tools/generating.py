@@ -1,7 +1,5 @@
 """The tools that take scripts to Java."""
 
-from difflib import get_close_matches
-
 from agent.loop import Arguments
 from agent.run import Run
 from agent.stages import Parsed, UnitPlan
@@ -31,7 +29,6 @@ def generate_plan(run: Run, arguments: Arguments) -> str:
     """Settle each unit's method, inputs, outputs and risks."""
     manifest = run.bench.translation(run.stages.excluded).manifest
     _require_units(run, manifest)
-    _check_overrides(run, manifest)
     resolve_cases(run.request.cases, run.bench.module, manifest)
     run.stages.plan = [_plan(unit) for unit in manifest.units]
     methods = sum(unit.binding is not None for unit in manifest.units)
@@ -59,14 +56,6 @@ def _require_units(run: Run, manifest: Manifest) -> None:
     for finding in [each for each in (*module.findings, *manifest.findings) if each.severity != "info"][:CAUSES_SHOWN]:
         causes.append(f"  {finding.file}:{finding.line}: {finding.message}")
     raise InputError("\n".join(causes))
-
-
-def _check_overrides(run: Run, manifest: Manifest) -> None:
-    statements = [unit.id for unit in manifest.units if unit.kind == "statement"]
-    for unit_id in run.request.options.overrides:
-        if unit_id not in statements:
-            hint = "".join(f"; did you mean {close!r}?" for close in get_close_matches(unit_id, statements, 1))
-            raise InputError(f"the overrides name {unit_id!r}, which is not the id of a loose statement{hint}")
 
 
 def _plan(unit: Unit) -> UnitPlan:

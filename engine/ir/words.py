@@ -40,6 +40,11 @@ def has_word(name: str, word: str) -> bool:
     return any("".join(own[start:end]) == wanted for end in range(1, len(own) + 1) for start in range(end))
 
 
+def is_unnamed(variable: str) -> bool:
+    """PostgreSQL lets a parameter go by its number."""
+    return re.fullmatch(r"\$\d+", variable) is not None
+
+
 def as_spelled(name: str, source: Span) -> str:
     """`dueDate` for `duedate`, if the source writes it so. PostgreSQL folds a name's case, and with it its words."""
     spellings = re.findall(rf"(?<!\w){re.escape(name)}(?!\w)", source.text, re.IGNORECASE) if name.islower() else []

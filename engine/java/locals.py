@@ -7,7 +7,7 @@ from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import Expr
-from engine.ir.words import bare_name
+from engine.ir.words import bare_name, is_unnamed
 from engine.java import names
 
 
@@ -44,8 +44,7 @@ class Locals:
 
     @staticmethod
     def _candidates(variable: ir.Variable) -> list[str]:
-        if variable.name.startswith("$"):
-            # PostgreSQL lets a parameter go without a name.
+        if is_unnamed(variable.name):
             ordinals = ("first", "second", "third", "fourth", "fifth", "sixth")
             position = int(variable.name[1:])
             return [f"{ordinals[position - 1]} argument" if position <= len(ordinals) else f"argument {position}"]

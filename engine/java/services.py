@@ -7,7 +7,7 @@ from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import SESSION
-from engine.ir.words import as_spelled
+from engine.ir.words import as_spelled, is_unnamed
 from engine.java import names
 from engine.java.expressions import Expressions
 from engine.java.grouping import NO_TABLE, CallGraph, Service
@@ -36,7 +36,9 @@ def name_methods(service: Service) -> dict[Routine, MethodPlace]:
     for each in (each for each in service.routines if not each.method):
         routine = each.routine
         bare = "@" + as_spelled(routine.name, routine.statement.span).replace(" ", "_")
-        by_names = " and ".join(f"${variable.name}" for variable in each.parameters[-2:] if variable.name[0] != "$")
+        by_names = " and ".join(
+            f"${variable.name}" for variable in each.parameters[-2:] if not is_unnamed(variable.name)
+        )
         by_types = " and ".join(variable.type.name.replace("[]", " list") for variable in each.parameters)
         candidates[routine] = [bare, routine.name, f"{routine.schema} {bare}"]
         candidates[routine] += [f"{bare} by {each}" if each else bare for each in (by_names, by_types)]

@@ -5,12 +5,12 @@ import re
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
-from engine.ir.words import as_spelled
+from engine.ir.words import as_spelled, is_unnamed
 
 
 def name_variables(lowered: LoweredRoutine) -> None:
     for parameter in lowered.parameters:
-        if parameter.name.startswith("$"):
+        if is_unnamed(parameter.name):
             parameter.name = _name_by_use(lowered, parameter) or parameter.name
     declared = (getattr(statement, "variable", None) for statement in stmt.walk(lowered.body))
     for variable in dict.fromkeys((*lowered.parameters, *filter(None, declared))):
