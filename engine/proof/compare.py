@@ -11,7 +11,7 @@ from engine.proof.results import Outcome
 DIFFERENCES_SHOWN = 8
 _LONGEST_VALUE = 160
 # The server words these errors, in ways that name its own objects and change between versions.
-_SERVERS_STATES = ("01", "02", "20", "21", "22", "23", "42", "HY", "P0002", "P0003")
+_SERVERS_STATES = ("01", "02", "20", "21", "22", "23", "24", "34", "42", "HY", "P0002", "P0003")
 _ABSENT = object()
 
 

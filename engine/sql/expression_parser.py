@@ -46,6 +46,7 @@ _BARE_BY_DIALECT = {
 }
 _CONSTANTS: dict[str, bool | None] = {"NULL": None, "TRUE": True, "FALSE": False}
 _DATE_ARITHMETIC = {"date_add": "date_add", "adddate": "date_add", "date_sub": "date_sub", "subdate": "date_sub"}
+_LAST_SUBSCRIPT = "2147483647"
 _INTERVAL_FIELDS = ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
 
 
@@ -151,8 +152,15 @@ class _Parser:
         if key in ("IS", "ISNULL", "NOTNULL"):
             return self._is(start, left, key)
         if key == "NOT":
+            negation = cursor.index - 1 - start
+            is_quantified = cursor.peek(1).key in ("ANY", "SOME", "ALL")
             predicate = self._predicate(start, left, cursor.next().key)
-            return tree.Not(self._since(start), predicate)
+            tokens = self._since(start)
+            if is_quantified:
+                # NOT LIKE ANY negates each test, and not their outcome.
+                return tree.Foreign(tokens, tuple(predicate.children()))
+            # The database may be asked for the predicate alone, so its tokens must mean what its node does.
+            return tree.Not(tokens, replace(predicate, tokens=tokens[:negation] + tokens[negation + 1 :]))
         if power == _PREDICATE:
             return self._predicate(start, left, key)
         if cursor.peek().key in ("ANY", "SOME", "ALL") and cursor.peek(1).key == "(":
@@ -183,9 +191,9 @@ class _Parser:
         if key == "AT":
             cursor.expect("TIME", "ZONE")
             return self._call(start, "timezone", self.expression(power), left)
-        bounds = [self.expression()]
+        bounds = [tree.Number((cursor.peek(),), "1") if cursor.at(":") else self.expression()]
         if cursor.accept(":"):
-            bounds.append(self.expression())
+            bounds.append(tree.Number((cursor.peek(),), _LAST_SUBSCRIPT) if cursor.at("]") else self.expression())
         cursor.expect("]")
         return self._call(start, "[]" if len(bounds) == 1 else "[:]", left, *bounds)
 
@@ -195,9 +203,13 @@ class _Parser:
             return tree.Is(self._since(start), left, None, key == "NOTNULL")
         negated = cursor.accept("NOT")
         if cursor.accept("DISTINCT", "FROM"):
+            place = cursor.index - 2 - start
             right = self.expression(_IS)
-            same = tree.Comparison(self._since(start), "<=>", left, right)
-            return same if negated else tree.Not(same.tokens, same)
+            tokens = self._since(start)
+            if negated:
+                return tree.Comparison(tokens, "<=>", left, right)
+            opposite = (*tokens[:place], *synthetic("NOT", tokens[place].span), *tokens[place:])
+            return tree.Not(tokens, tree.Comparison(opposite, "<=>", left, right))
         word = cursor.accept_any(*_CONSTANTS, "UNKNOWN")
         if word is None:
             raise cursor.error("NULL, TRUE or FALSE")

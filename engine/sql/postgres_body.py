@@ -90,9 +90,8 @@ class PostgresBodyParser(BodyParser):
             case "ASSERT":
                 return tree.Assert(self.expression(","), self.expression() if cursor.accept(",") else None)
             case "PERFORM":
-                return tree.Sql(
-                    tree.StaticQuery([*synthetic("SELECT", first.span), *cursor.until((";",))]), discards=True
-                )
+                opening = synthetic("SELECT TRUE" if cursor.at("FROM") else "SELECT", first.span)
+                return tree.Sql(tree.StaticQuery([*opening, *cursor.until((";",))]), discards=True)
             case "EXECUTE":
                 return self._execute()
             case "GET":
@@ -175,6 +174,8 @@ class PostgresBodyParser(BodyParser):
         cursor = self.cursor
         over_array = cursor.next().key == "FOREACH"
         targets = self.targets()
+        if cursor.at("SLICE"):
+            raise Untranslatable(cursor.peek().span, "arrays of more than one dimension have no translation")
         cursor.expect("IN")
         if over_array:
             cursor.expect("ARRAY")

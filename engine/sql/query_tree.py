@@ -6,7 +6,7 @@ whatever it would rename, reject or misread swapped for something plain.
 
 import logging
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 
 import sqlglot
@@ -15,6 +15,7 @@ from sqlglot.errors import ParseError, SqlglotError
 
 from engine.options import Dialect
 from engine.sql.cursor import name_of, span_of, text_of
+from engine.sql.select_list import closing, find_keyword, list_items
 from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, TokenKind
 
@@ -28,13 +29,19 @@ _NOT_FUNCTIONS = frozenset(
     INTERVAL LIST MAP TABLE FILTER
     """.split()
 )
+# Plain names in PostgreSQL, which sqlglot takes for keywords or gives a meaning of its own.
+_POSTGRES_NAMES = frozenset(
+    "XOR DIV GLOB RLIKE REGEXP QUALIFY ANTI SEMI ASOF PIVOT UNPIVOT APPLY STRAIGHT_JOIN TOP".split()
+)
+_POSTGRES_FUNCTIONS = frozenset("DATE_PART JSON_AGG DECODE CONVERT CHR JSONB_EXISTS".split())
 _MODIFIERS = ("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE")
 _VERBS = ("INSERT", "REPLACE", "UPDATE", "DELETE")
 _POSTGRES_OPERATORS = {
     **dict.fromkeys(("~*", "!~", "!~*", "@>", "<@", "&&", "?", "?|", "?&", "@@", "@?", "~~", "~~*", "!~~"), "LIKE"),
-    **{"#>>": "->>", "#>": "->", ":=": "=>"},
+    # Among a call's arguments, sqlglot can take -> for a lambda.
+    **{"#>>": "->>", "#>": "#>", "->": "#>", ":=": "=>"},
 }
-_PLAIN_SYMBOL = re.compile(r"[-+*/%^=<>~&|()\[\],.:]|<=|>=|<>|!=|::|=>|\|\||->>?|<<|>>")
+_PLAIN_SYMBOL = re.compile(r"[-+*/%^=<>~&|()\[\],.:]|<=|>=|<>|!=|::|=>|\|\||->>|<<|>>")
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,7 @@ def _parse(tokens: Sequence[Token], dialect: Dialect, variables: Container[str])
     reader = sqlglot.Dialect.get_or_raise(dialect.value)
     functions = reader.parser_class.FUNCTIONS.keys() - reader.parser_class.FUNCTION_PARSERS.keys()
     masks = [_mask(tokens, index, dialect, functions, variables) for index in range(len(tokens))]
+    _mask_json_tables(tokens, masks)
     index_at, offset = {}, 0
     for index, mask in enumerate(masks):
         index_at[offset] = index
@@ -83,7 +91,39 @@ def _parse(tokens: Sequence[Token], dialect: Dialect, variables: Container[str])
         raise Untranslatable(span_of(tokens), "the SQL cannot be read") from error
     if root.find(exp.Command):
         raise Untranslatable(span_of(tokens), "the SQL cannot be read")
+    for fetch in root.find_all(exp.Fetch):
+        if isinstance(count := fetch.args.get("count"), exp.Identifier):
+            fetch.set("count", exp.Column(this=count))
     return QueryTree(root, tokens, dialect, index_at)
+
+
+def _mask_json_tables(tokens: Sequence[Token], masks: list[str]) -> None:
+    """Shows JSON_TABLE(doc, path COLUMNS (...)) t as a call with a column list: f(doc, path) t (name type, ...)."""
+    for index, token in enumerate(tokens[:-2]):
+        if token.key != "JSON_TABLE" or tokens[index + 1].key != "(":
+            continue
+        start, end = find_keyword(tokens, ("COLUMNS",), index + 2), closing(tokens, index + 1)
+        alias = end + 1 + (end + 1 < len(tokens) and tokens[end + 1].key == "AS")
+        if start is not None and alias < len(tokens) and tokens[alias].is_name:
+            masks[index] = "_name"
+            masks[start:end] = [""] * (end - start)
+            masks[alias] += f" ({', '.join(_json_columns(tokens, start))})"
+
+
+def _json_columns(tokens: Sequence[Token], start: int) -> Iterator[str]:
+    for item in list_items(tokens, start + 2, ()):
+        if tokens[item.start].key == "NESTED" and (inner := find_keyword(tokens, ("COLUMNS",), item.start)):
+            yield from _json_columns(tokens, inner)
+        elif len(item) > 1:
+            ends = [index for index in item[1:] if tokens[index].key in ("PATH", "EXISTS", "FOR", "FORMAT")]
+            type_ = " ".join(map(text_of, tokens[item.start + 1 : min(ends, default=item.stop)]))
+            name = tokens[item.start]
+            yield f"{text_of(name) if name.kind is TokenKind.QUOTED else name.value.lower()} {type_ or 'bigint'}"
+
+
+def _names_type(tokens: Sequence[Token], index: int) -> bool:
+    """Whether a name is part of `schema.type` in a cast."""
+    return index > 2 and tokens[index - 1].key == "." and tokens[index - 3].key in ("::", "AS")
 
 
 def _mask(
@@ -92,7 +132,16 @@ def _mask(
     token = tokens[index]
     before = tokens[index - 1].key if index else ""
     after = tokens[index + 1].key if index + 1 < len(tokens) else ""
+    postgres = dialect is Dialect.POSTGRES
+    if (before == "USING" and token.key in ("<", ">")) or (token.key == "USING" and after in ("<", ">")):
+        return ""
     match token.kind:
+        case TokenKind.WORD | TokenKind.QUOTED if postgres and _names_type(tokens, index):
+            return token.span.text.replace("\n", " ")
+        case TokenKind.WORD if postgres and token.key in (_POSTGRES_FUNCTIONS if after == "(" else _POSTGRES_NAMES):
+            return "_name"
+        case TokenKind.WORD if token.key == "INSERT" and before == "THEN" and postgres:
+            return token.key
         case TokenKind.STRING:
             return "'" + re.sub(r"[^\w $.:-]", " ", token.value) + "'"
         case TokenKind.QUOTED if before in ("::", "AS"):

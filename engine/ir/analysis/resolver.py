@@ -8,6 +8,7 @@ from sqlglot import exp
 from engine.ir.analysis.scopes import Found, QueryValue, Reference, Relation, Scope, Surroundings
 from engine.ir.analysis.value_types import ValueTyper, is_nullable
 from engine.ir.queries import Write
+from engine.ir.shapes import same_java
 from engine.ir.values import Expr
 from engine.options import Dialect
 from engine.sql.catalog import Table
@@ -16,6 +17,10 @@ from engine.sql.query_tree import QueryTree
 from engine.sql.source import Span
 from engine.sql.types import BIGINT, UNKNOWN, Field, Kind
 
+_LABELS: dict[type[exp.Expr], str] = {
+    **{exp.GroupConcat: "string_agg", exp.Extract: "extract", exp.Substring: "substring", exp.Floor: "floor"},
+    **{exp.Ceil: "ceil", exp.StrPosition: "position", exp.Initcap: "initcap", exp.Exists: "exists"},
+}
 _SOURCE_CLAUSES = ("with_", "from_", "joins", "laterals", "expressions")
 
 
@@ -48,6 +53,8 @@ class Resolver:
         # The first table that it writes, or else reads.
         self.subject: str | None = None
         self.table_tokens: dict[int, Table] = {}
+        # The schema of each function of the module that is called without one.
+        self.function_schemas: dict[int, str] = {}
         self.scopes: dict[int, Scope] = {}
         self.relations: dict[int, Relation] = {}
 
@@ -137,8 +144,12 @@ class Resolver:
                 complete = complete and expanded is not None
                 outputs += expanded or []
                 continue
+            if isinstance(item, exp.Dot) and item.is_star:
+                fields = self.values.visit(item.this, scope).type.fields
+                complete = complete and bool(fields)
+                outputs += [Output(QueryValue(each.type), each.name, item) for each in fields]
+                continue
             value = self.values.visit(item.unalias(), scope)
-            complete = complete and not (isinstance(item, exp.Dot) and item.is_star)
             outputs.append(Output(value, self._label(item), item, self.values.found.get(id(item.unalias()))))
         return outputs if complete else None
 
@@ -149,11 +160,13 @@ class Resolver:
             return self.tree.name(item.this)
         if self.tree.dialect is Dialect.MYSQL:
             return None
-        if isinstance(item, exp.Cast | exp.Paren | exp.Window | exp.Filter | exp.Bracket):
+        if isinstance(item, exp.Cast | exp.Paren | exp.Window | exp.Filter | exp.Bracket | exp.WithinGroup):
             return self._label(item.this)
+        if isinstance(item, exp.Subquery) and isinstance(item.this, exp.Select) and item.this.expressions:
+            return self._label(item.this.expressions[0])
         if isinstance(item, exp.Dot):
             return self._label(item.expression) or self.tree.name(item.expression)
-        return self.tree.name(item) if isinstance(item, exp.Anonymous) else None
+        return self.tree.name(item) if isinstance(item, exp.Anonymous) else _LABELS.get(type(item))
 
     def _star(self, item: exp.Star | exp.Column, scope: Scope) -> list[Output] | None:
         found = scope.star
@@ -194,6 +207,8 @@ class Resolver:
             theirs = {scope.fold(found.column.name) for found in right}
             merged = [name for found in scope.star if (name := scope.fold(found.column.name)) in theirs]
         first = [found for name in merged for found in scope.star if scope.fold(found.column.name) == name]
+        for found in first if self.tree.dialect is Dialect.POSTGRES else ():
+            _widen_merged(found, right, self.values, is_optional=bool(join and join.text("side")))
         rest = [found for found in (*scope.star, *right) if scope.fold(found.column.name) not in merged]
         # An outer join may have made these columns nullable since they were listed.
         scope.star = [
@@ -233,9 +248,10 @@ class Resolver:
             outputs = self.statement(inner.this if isinstance(inner, exp.Subquery) else inner, visible)
             return Relation(name, self._aliased(node, _fields(outputs)))
         call = inner.this if isinstance(inner, exp.Table) else inner
-        result = self.values.visit(call, scope).type
-        name = name or self._label(call) or ""
-        columns = None if result.kind is Kind.UNKNOWN else list(result.fields) or [Field(name, result)]
+        calls = [each.this for each in inner.args.get("rows_from") or ()] or [call]
+        name = name or self._label(calls[0]) or ""
+        listed = [self.values.columns_of(each, name, scope) for each in calls]
+        columns = None if None in listed else [column for each in listed for column in each or ()]
         if columns and node.args.get("ordinality"):
             columns.append(Field("ordinality", BIGINT, nullable=False))
         return Relation(name, self._aliased(node, columns))
@@ -311,6 +327,16 @@ class Resolver:
             left = assignment.this.this if isinstance(assignment.this, exp.Bracket) else assignment.this
             for column in left.find_all(exp.Column) if isinstance(assignment, exp.EQ) else ():
                 self.values.skip(column)
+
+
+def _widen_merged(left: Found, right: list[Found], values: ValueTyper, *, is_optional: bool) -> None:
+    """A column of USING has the type that both sides fit, and after an outer join it may hold either side's value."""
+    name, own = left.column.name, left.column.type
+    types = [own, *(found.column.type for found in right if found.column.name == name)]
+    common = values.either([QueryValue(each) for each in types]).type
+    if common.kind is not Kind.UNKNOWN and (is_optional or not same_java(common, own)):
+        columns = left.relation.columns or []
+        left.relation.columns = [replace(each, type=common) if each.name == name else each for each in columns]
 
 
 def _fields(outputs: list[Output] | None) -> list[Field] | None:

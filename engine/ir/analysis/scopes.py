@@ -63,6 +63,11 @@ class Surroundings(Protocol):
     def note(self, span: Span, code: str, severity: Severity, message: str) -> None: ...
 
 
+def note_null_row(surroundings: Surroundings, name: str, span: Span) -> None:
+    message = f"{name} is used as a whole. Where it would be NULL, the Java has a row whose fields are all NULL."
+    surroundings.note(span, "null-row", "warning", message)
+
+
 @dataclass(eq=False)
 class Relation:
     alias: str

@@ -1,29 +1,31 @@
 """One SQL statement, read against the schema and ready to become a mapper entry."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from sqlglot import exp
 
 from engine.ir.analysis.cardinality import Cardinality, cardinality
+from engine.ir.analysis.grouped_variables import positions, variables_to_match
 from engine.ir.analysis.resolver import Output, Resolver
-from engine.ir.analysis.scopes import Reference, Surroundings
+from engine.ir.analysis.scopes import Reference, Surroundings, note_null_row
 from engine.ir.analysis.sql_text import SqlText
 from engine.ir.analysis.wording import column_words, wording
-from engine.ir.expressions import RunQuery, field_of
-from engine.ir.queries import Part, Query, Wording
+from engine.ir.expressions import RunQuery, SupportType, field_of
+from engine.ir.queries import LINE_BREAK, Part, Query, Wording
 from engine.ir.shapes import QueryRow
 from engine.ir.values import Expr
 from engine.options import Dialect
 from engine.sql.cursor import span_of, text_of
 from engine.sql.query_tree import parse_query
-from engine.sql.select_list import find_keyword, list_items, output_items
+from engine.sql.select_list import find_keyword, output_items
 from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token
 from engine.sql.types import INT, TEXT, UNKNOWN, Field, Kind, SqlType, array_of
 
+_GIVEN = "given_values"
 _SYSTEM_TABLE = re.compile(r"(information_schema|pg_catalog|performance_schema|mysql|sys)\..*|pg_\w+", re.IGNORECASE)
 _TAGS: dict[type[exp.Expr], Literal["insert", "delete"]] = {exp.Insert: "insert", exp.Delete: "delete"}
 
@@ -49,6 +51,8 @@ class SqlStatement:
         self.text = SqlText(tokens, surroundings.grammar)
         self.missing = [name for name in dict.fromkeys(self.resolver.missing) if not _SYSTEM_TABLE.fullmatch(name)]
         self._names: Sequence[str] = ()
+        self._numbered: dict[range, int] = {}
+        self._keeps_labels = False
         self._bind()
         self._note_what_is_missing()
 
@@ -63,6 +67,10 @@ class SqlStatement:
     def suggest_names(self, names: Sequence[str]) -> None:
         """For the result columns that the source leaves unnamed, in order."""
         self._names = names
+
+    def keep_labels(self) -> None:
+        """For a record, whose fields the routine knows by the server's own labels, such as `count`."""
+        self._keeps_labels = True
 
     def fields(self) -> list[Field]:
         """The result columns under distinct names, as the driver reads them."""
@@ -129,15 +137,28 @@ class SqlStatement:
             self.surroundings.note(self.span, "unknown-function", "warning", message)
 
     def _bind(self) -> None:
+        shared, columns = self._shared_variables(), {}
         for place, (reference, node) in sorted(self.resolver.bindings.items(), key=lambda entry: entry[0].start):
             parts = self._bound(reference, node)
+            if reference.name in shared:
+                column = self.text.quoted(re.sub(r"\W", "_", reference.name))
+                columns[column] = [self.text.bind(reference.name, reference.value)]
+                parts = [f"(SELECT {column} FROM {_GIVEN})"]
+            if place.stop < len(self.tree.tokens) and self.tree.tokens[place.stop].key == "[":
+                parts = ["(", *parts, ")"]
             select = node.parent if node.arg_key == "expressions" and isinstance(node.parent, exp.Select) else None
             if select and not node.is_star and select.find_ancestor(exp.From, exp.Join, exp.CTE):
                 # The outer query knows this column by the variable's name.
                 parts.append(f" AS {text_of(self.tree.tokens[place.stop - 1])}")
             self.text.replace(place, parts)
         if self.dialect is Dialect.POSTGRES:
-            self._refer_by_position()
+            if columns:
+                self._declare_shared(columns)
+            for item, number in self._numbered.items():
+                self.text.replace(item, [str(number)])
+            for index, schema in self.resolver.function_schemas.items():
+                if schema not in ("", "public"):
+                    self.text.insert_before(index, f"{self.text.quoted(schema)}.")
             for index, table in self.resolver.table_tokens.items():
                 if table.schema != "public" and table.kind != "temporary":
                     # The routine's search path found it, and the application's may not.
@@ -146,6 +167,13 @@ class SqlStatement:
     def _bound(self, reference: Reference, node: exp.Expr) -> list[Part]:
         row = reference.value
         is_anonymous = isinstance(row.type, QueryRow)
+        if isinstance(row.type, SupportType):
+            raise Untranslatable(self.resolver.span(node), "the row of a dynamic query can be read only field by field")
+        if row.type.kind is Kind.ROW and not node.is_star and not is_anonymous:
+            note_null_row(self.surroundings, reference.name, self.span)
+        if row.type.name == "text" and self.dialect is Dialect.POSTGRES and self._meets_padded_column(node):
+            # The driver sends varchar, which would be compared as char(n) is.
+            return ["CAST(", self.text.bind(reference.name, row), " AS text)"]
         if not node.is_star and not is_anonymous:
             return [self.text.bind(reference.name, row, typed_by_context=self._is_typed_by_context(node))]
         parts: list[Part] = []
@@ -154,6 +182,10 @@ class SqlStatement:
             parts += [", "] * bool(index) + [self.text.bind(f"{reference.name}.{field.name}", field_of(row, index))]
             parts += [f" AS {self.text.quoted(field.name)}"] * (labelled and not isinstance(node.parent, exp.Tuple))
         return parts if node.is_star else ["(SELECT r FROM (SELECT ", *parts, ") AS r)"]
+
+    def _meets_padded_column(self, node: exp.Expr) -> bool:
+        others = node.parent.iter_expressions() if isinstance(node.parent, exp.Predicate) else ()
+        return any(self.resolver.values.types.get(id(other), TEXT).name in ("char", "bpchar") for other in others)
 
     def _is_typed_by_context(self, node: exp.Expr) -> bool:
         parent = node.parent
@@ -166,20 +198,26 @@ class SqlStatement:
         columns = (self.resolver.values.found.get(id(other)) for other in parent.iter_expressions())
         return any(found and found.column.type.kind is self.resolver.values.types[id(node)].kind for found in columns)
 
-    def _refer_by_position(self) -> None:
-        """JDBC numbers each placeholder anew, so PostgreSQL would not see a grouped expression as the selected one."""
-        tokens, items = self.tree.tokens, self._items()
-        if not isinstance(self.tree.root, exp.Select) or any(output.item.is_star for output, _ in items):
-            return
-        selected = [[tokens[index].value.lower() for index in self._without_alias(*item)] for item in items]
-        for keyword in ("GROUP", "ORDER"):
-            start = find_keyword(tokens, (keyword,))
-            for item in list_items(tokens, start + 2) if start is not None else ():
-                written = [tokens[index].value.lower() for index in item]
-                while written[-1] in ("asc", "desc", "nulls", "first", "last") and len(written) > 1:
-                    written.pop()
-                if written in selected and any(place.start in item for place in self.resolver.bindings):
-                    self.text.replace(item[: len(written)], [str(selected.index(written) + 1)])
+    def _shared_variables(self) -> list[str]:
+        """Those that must be bound once for the whole statement. Where a column's number does as well, it is used."""
+        names = list(dict.fromkeys(variables_to_match(self.resolver).values()))
+        if self.dialect is not Dialect.POSTGRES or not names:
+            return []
+        items = self._items()
+        is_plain = isinstance(self.tree.root, exp.Select) and not any(output.item.is_star for output, _ in items)
+        numbered = positions(self.resolver, [self._without_alias(*item) for item in items]) if is_plain else None
+        self._numbered = numbered or {}
+        return names if numbered is None else []
+
+    def _declare_shared(self, columns: dict[str, list[Part]]) -> None:
+        tokens = self.tree.tokens
+        listed = [part for name, parts in columns.items() for part in (", ", *parts, f" AS {name}")][1:]
+        given: list[Part] = [f"{_GIVEN} AS (SELECT ", *listed, ")"]
+        if tokens[0].key == "WITH":
+            last = int(tokens[1].key == "RECURSIVE")
+            self.text.replace(range(last, last + 1), [f"{text_of(tokens[last])} ", *given, ","])
+        else:
+            self.text.replace(range(1), ["WITH ", *given, LINE_BREAK + text_of(tokens[0])])
 
     def _items(self) -> list[tuple[Output, range]]:
         """Each result column with the tokens of its select-list item, where they can be found."""
@@ -202,10 +240,10 @@ class SqlStatement:
         written = {token.value.lower() for token in self.tree.tokens}
         columns: list[_Column] = []
         for index, output in enumerate(self.outputs):
-            is_named = isinstance(output.item, exp.Alias | exp.Column | exp.Star | exp.Values)
-            labelled = is_named and output.label is not None and (id(output.item) not in bound or output.item.is_star)
+            is_named = isinstance(output.item, exp.Alias | exp.Column | exp.Values) or output.item.is_star
+            labelled = is_named and bool(output.label) and (id(output.item) not in bound or output.item.is_star)
             suggested = self._names[index] if index < len(self._names) else None
-            name = output.label if is_named or self._is_sorted_by(output.label) else None
+            name = output.label if is_named or self._keeps_labels or self._is_sorted_by(output.label) else None
             name = name or suggested or column_words(self.resolver, output)
             taken = {column.field.name.lower() for column in columns}
             if not labelled and name != output.label:
@@ -238,6 +276,12 @@ class SqlStatement:
         """MyBatis finds a column by its label, so each needs one of its own."""
         columns = self._columns()
         places = {id(output): place for output, place in self._items()}
+        unlabelled = [each.output for each in columns if not each.labelled]
+        if self.dialect is Dialect.POSTGRES and not self.writes and not all(_can_label(o, places) for o in unlabelled):
+            names = ", ".join(self.text.quoted(each.field.name) for each in columns)
+            self.text.insert_before(0, "SELECT * FROM (")
+            self.text.insert_after(len(self.tree.tokens) - 1, f") AS result ({names})")
+            return tuple(each.field.name for each in columns)
         for column in columns:
             if column.labelled:
                 continue
@@ -259,6 +303,15 @@ class SqlStatement:
             raise Untranslatable(self.span, f"this query gives two columns named {column.output.label}")
         written = f"{quoted(found.relation.alias)}.{quoted(found.column.name)}"
         return written if column.labelled else f"{written} AS {quoted(column.field.name)}"
+
+
+def _can_label(output: Output, places: Container[int]) -> bool:
+    """Whether an alias can be written for the column where it stands."""
+    if id(output) not in places or not output.item.is_star:
+        return id(output) in places
+    owner = output.found.relation if output.found else None
+    names = [each.name for each in owner.columns or ()] if owner and owner.alias else [""]
+    return all(names) and len(set(names)) == len(names)
 
 
 def _as_read(type_: SqlType) -> SqlType:

@@ -1,5 +1,6 @@
 """Types the expressions inside a statement, and finds which of its names are variables."""
 
+import re
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
@@ -12,8 +13,8 @@ from engine.sql.cursor import Cursor
 from engine.sql.module import Routine
 from engine.sql.source import SourceFile, Untranslatable
 from engine.sql.tokens import tokenize
-from engine.sql.type_names import parse_type
-from engine.sql.types import BOOLEAN, NULL, TEXT, UNKNOWN, VOID, Kind, SqlType, array_of
+from engine.sql.type_names import parse_type, row_type
+from engine.sql.types import BOOLEAN, NULL, TEXT, UNKNOWN, VOID, Field, Kind, SqlType, array_of
 
 if TYPE_CHECKING:
     from engine.ir.analysis.resolver import Resolver
@@ -22,12 +23,15 @@ if TYPE_CHECKING:
 _NAMES: dict[type[exp.Expr], str] = {
     **{exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/", exp.IntDiv: "div", exp.Mod: "%", exp.Neg: "negate"},
     **{exp.DPipe: "||", exp.Pow: "^", exp.BitwiseAnd: "&", exp.BitwiseOr: "|", exp.Ceil: "ceil", exp.Floor: "floor"},
+    **{exp.BitwiseLeftShift: "<<", exp.BitwiseRightShift: ">>"},
     **{exp.Substring: "substring", exp.StrPosition: "position", exp.Extract: "extract", exp.Overlay: "overlay"},
     **{exp.CurrentDate: "current_date", exp.CurrentTimestamp: "current_timestamp", exp.CurrentTime: "current_time"},
     **{exp.Localtimestamp: "localtimestamp", exp.CurrentUser: "current_user", exp.Initcap: "initcap"},
 }
 _TEXT_NODES = (exp.Trim, exp.GroupConcat, exp.JSONExtractScalar, exp.JSONBExtractScalar, exp.Introducer, exp.National)
 _TRANSPARENT = (exp.Paren, exp.Alias, exp.Window, exp.Filter, exp.Order, exp.Ordered, exp.Collate, exp.IgnoreNulls)
+_JSON_SET = re.compile(r"(?P<type>jsonb?)_(?:(?P<each>each)|array_elements)(?P<text>_text)?")
+_SYNTAX = ("values", "row", "all", "some", "any", "merge_action", "json_table")
 _COALESCES = ("coalesce", "ifnull")
 _NEVER_NULL = ("count", "row_number", "rank", "dense_rank", "now")
 
@@ -66,6 +70,22 @@ class ValueTyper:
         value = self._value(node, scope)
         self.types[id(node)] = value.type
         return value
+
+    def columns_of(self, call: exp.Expr, alias: str, scope: Scope) -> list[Field] | None:
+        """The columns of a function in FROM."""
+        known = len(self.routines)
+        result = self.visit(call, scope).type
+        name = self.tree.name(call) if isinstance(call, exp.Anonymous) else ""
+        routine = next((each for each in self.routines[known:] if each.name == name), None)
+        if name == "unnest" and len(call.expressions) > 1:
+            return [Field(name, self.types[id(arg)].element or UNKNOWN) for arg in call.expressions]
+        if routine is None and (found := _JSON_SET.fullmatch(name)):
+            value = Field("value", TEXT if found["text"] else SqlType(Kind.JSON, found["type"]))
+            return [Field("key", TEXT), value] if found["each"] else [value]
+        if result.kind is Kind.UNKNOWN or (result.kind is Kind.ROW and not result.fields):
+            return None
+        outputs = [each.name for each in routine.parameters if each.mode not in ("in", "variadic")] if routine else []
+        return list(result.fields) or [Field(next(filter(None, outputs), alias), result)]
 
     def either(self, values: list[Expr]) -> Expr:
         known = all(value.type.kind is not Kind.UNKNOWN for value in values)
@@ -110,6 +130,11 @@ class ValueTyper:
             return first
         if isinstance(node, exp.Distinct):
             return parts[0] if parts else first
+        if isinstance(node, exp.WithinGroup) and isinstance(node.this, exp.Anonymous):
+            direct = [QueryValue(self.types[id(arg)]) for arg in node.this.expressions]
+            return self._built_in(self.tree.name(node.this), [*direct, self._sorted_value(node)])
+        if isinstance(node, exp.AtTimeZone):
+            return self._built_in("timezone", parts[::-1])
         if isinstance(node, exp.Kwarg):
             return NamedArgument(parts[-1].type, node.this.name.lower(), parts[-1])
         if isinstance(node, exp.Cast):
@@ -130,6 +155,9 @@ class ValueTyper:
         if isinstance(node, exp.Bracket) and first.type.element:
             return QueryValue(first.type if node.find(exp.Slice) else first.type.element)
         return self._built_in(_NAMES[type(node)], parts) if type(node) in _NAMES else QueryValue(UNKNOWN)
+
+    def _sorted_value(self, node: exp.WithinGroup) -> Expr:
+        return QueryValue(self.types.get(id(node.expression.expressions[0]), UNKNOWN))
 
     def _built_in(self, name: str, args: list[Expr]) -> Expr:
         return QueryValue(self.semantics.result_type(name, args) or UNKNOWN, name not in _NEVER_NULL)
@@ -168,8 +196,10 @@ class ValueTyper:
             return QueryValue(self.either(args if self.tree.dialect is Dialect.POSTGRES else args[:1]).type)
         if routine := self.surroundings.routine(name, args):
             self.routines.append(routine)
+            if len(name) == 1 and (index := self.tree.index(node)) is not None:
+                self.resolver.function_schemas[index] = routine.schema
             return QueryValue(self.surroundings.result_of(routine))
-        if self.semantics.result_type(own, args) is None and own not in ("values", "row"):
+        if self.semantics.result_type(own, args) is None and own not in _SYNTAX:
             self.strangers.append(".".join(name))
         return self._built_in(own, args)
 
@@ -190,6 +220,9 @@ class ValueTyper:
         if found:
             self.found[id(node)] = found
             return QueryValue(found.column.type, found.column.nullable)
+        whole = scope.relation(parts[0]) if len(parts) == 1 else None
+        if whole and whole.table and whole.table.kind != "temporary" and self.tree.dialect is Dialect.POSTGRES:
+            return QueryValue(row_type(whole.table))
         return QueryValue(UNKNOWN)
 
     def _variable_wins(self, node: exp.Column, reference: Reference, found: Found) -> bool:

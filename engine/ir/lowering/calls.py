@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from engine.ir import expressions as ir
 from engine.ir.lowering import assignments, mysql_handlers, results, values
-from engine.ir.lowering.context import Context
+from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.overloads import choose_overload, match_arguments, passed_parameters
 from engine.ir.lowering.row_source import is_row
@@ -35,7 +35,8 @@ def function_call(ctx: Context, routine: Routine, nodes: Sequence[expression_tre
     for parameter, place in pairs:
         spreads = any(isinstance(nodes[n], expression_tree.Argument) for n in place)
         if parameter.mode == "variadic" and place and not spreads:
-            value: Expr = ir.ListOf(parameter.type, tuple(given[n] for n in place))
+            listed = ctx.schema.declared(parameter.type)
+            value: Expr = ir.ListOf(listed, tuple(convert(ctx, given[n], listed.element or listed) for n in place))
         else:
             value = given[place[0]] if place else default_value(ctx, parameter)
         passed.append(_argument(ctx, routine, parameter, value))
@@ -45,7 +46,7 @@ def function_call(ctx: Context, routine: Routine, nodes: Sequence[expression_tre
 
 def function_value(ctx: Context, routine: Routine, nodes: Sequence[expression_tree.Node], args: Sequence[Expr]) -> Expr:
     if routine.returns_set:
-        raise ctx.refuse(f"{routine.name} returns a set, where one value is wanted")
+        raise NoJavaForm
     call = function_call(ctx, routine, nodes, args)
     has_one_output = len(ctx.module.results_of(routine, ctx.span).out_names) == 1
     return ir.field_of(call, 0) if has_one_output else call
@@ -85,6 +86,9 @@ def call_statement(ctx: Context, statement: statement_tree.Call) -> None:
         raise ctx.refuse(f"{name} does not take these {len(args)} arguments")
     call = function_call(ctx, routine, statement.args, args)
     returned = ctx.module.results_of(routine, ctx.span)
+    if not ctx.mysql and ctx.source.kind == "function" and {"COMMIT", "ROLLBACK"} & ctx.module.survey(routine).words:
+        message = f"Called from a function, {name} cannot end the transaction (2D000). In the Java it does."
+        ctx.note(ctx.span, "commit-in-function", "review", message)
     places = match_arguments(routine, [arg.name if isinstance(arg, NamedArgument) else None for arg in args]) or []
     outputs = [place for each, place in zip(routine.parameters, places, strict=True) if each.mode in ("out", "inout")]
     wants_no_data = returned.no_data is not None and mysql_handlers.no_data_matters(ctx)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from engine.ir.analysis.scopes import Reference
 from engine.ir.expressions import FieldOf, Method, Read, Remember, Variable, field_of, nullable, read, text
+from engine.ir.lowering.records import borrow_shape, give_shape
 from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
 from engine.ir.lowering.schema import Surroundings
 from engine.ir.lowering.survey import Survey
@@ -84,6 +85,8 @@ class Context(Surroundings):
         self.gathered: Variable | None = None
         self.outputs: list[Variable] = []
         self.records: list[RecordSymbol] = []
+        # By place in `records`.
+        self.merged_records: dict[int, SqlType] = {}
         self.temporary_tables: dict[str, Table] = {}
         self.user_variables: dict[str, list[SqlType]] = {}
         self.prepared: dict[str, Prepare] = {}
@@ -173,6 +176,9 @@ class Context(Surroundings):
     def declare(self, symbol: Symbol) -> Symbol:
         prefix = "cursor " if self.mysql and isinstance(symbol, CursorSymbol) else ""
         self.names.symbols[prefix + self.fold(symbol.name)] = symbol
+        if isinstance(symbol, RecordSymbol) and (shape := self.merged_records.get(self.records.index(symbol))):
+            symbol.is_merged = True
+            give_shape(symbol, shape)
         return symbol
 
     def declare_variable(self, name: str, type_: SqlType, *, is_output: bool = False) -> Symbol:
@@ -194,6 +200,10 @@ class Context(Surroundings):
         symbol, path = found
         if isinstance(symbol, CursorSymbol):
             return None
+        if isinstance(symbol, RecordSymbol):
+            symbol.is_used_whole |= not path
+            if symbol.variable is None:
+                borrow_shape(self, symbol)
         if symbol.variable is None:
             raise self.refuse(f"the record {symbol.name} is read before anything gives it a shape", span)
         value = read(symbol.variable)

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from engine.ir.analysis.scopes import note_null_row
 from engine.ir.expressions import (
+    CallRoutine,
     Conditional,
     EmptyRow,
     ListOf,
@@ -14,6 +16,7 @@ from engine.ir.expressions import (
     RunQuery,
     Variable,
     field_of,
+    has_effect,
     integer,
     is_null,
     null,
@@ -21,10 +24,11 @@ from engine.ir.expressions import (
     read,
 )
 from engine.ir.lowering.context import Context
-from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
+from engine.ir.lowering.row_source import DYNAMIC_ROW, MergedRow, is_row, or_empty
 from engine.ir.queries import Query, Slot, Wording
 from engine.ir.semantics import Conversion
 from engine.ir.shapes import needs_record, same_java, value_holder
+from engine.ir.statements import Evaluate
 from engine.ir.values import Apply, Expr, Literal, Nulls
 from engine.sql.types import BIGINT, INT, TEXT, UNKNOWN, Kind, SqlType, array_of
 
@@ -34,6 +38,10 @@ _TEXT_FORMS = (Kind.TEXT, Kind.UNTYPED, Kind.OTHER)
 def convert(ctx: Context, value: Expr, target: SqlType, how: Conversion = Conversion.ASSIGN) -> Expr:
     if isinstance(value, Literal) and value.value is None and not target.domain:
         return EmptyRow(target) if is_row(target) else null(target)
+    if value.type.kind is Kind.VOID and isinstance(value, CallRoutine):
+        # What a function that returns void gives prints as nothing.
+        ctx.emit(Evaluate(value))
+        value = Literal(TEXT, "")
     if target.kind is Kind.UNKNOWN or value.type == target:
         return value
     if is_row(target):
@@ -43,8 +51,11 @@ def convert(ctx: Context, value: Expr, target: SqlType, how: Conversion = Conver
     if target.element and (target.element.kind is Kind.ROW or value.type.element == DYNAMIC_ROW):
         return _to_list_of_rows(ctx, value, target, how)
     if is_row(value.type):
+        if value.type == DYNAMIC_ROW:
+            raise ctx.refuse("the row of a dynamic query can be read only field by field")
         if target.kind is not Kind.TEXT:
             raise ctx.refuse(f"a row cannot become {target}")
+        note_null_row(ctx, "A row", ctx.span)
         value = Apply(TEXT, "Texts", "output", (value,))
     return ctx.semantics.convert(value, target, how) or _by_database(ctx, value, target, how)
 
@@ -117,7 +128,14 @@ def _to_row(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr
     if not target.fields:
         raise ctx.refuse(f"the fields of {target.name} are not known")
     count = len(target.fields)
-    if isinstance(value, NewRow):
+    if isinstance(target, MergedRow):
+        first, later = ctx.share("row", or_empty(value))
+        names = [each.name for each in value.type.fields]
+        values = [
+            field_of(later if n else first, names.index(each.name)) if each.name in names else null(each.type)
+            for n, each in enumerate(target.fields)
+        ]
+    elif isinstance(value, NewRow):
         values = list(value.values)
     elif value.type.kind is Kind.ROW:
         first, later = ctx.share("row", or_empty(value))
@@ -126,11 +144,7 @@ def _to_row(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr
         first, later = ctx.share("row", or_empty(value))
         values = [Method(UNKNOWN, later if n else first, "get", (integer(n),), nullable=True) for n in range(count)]
     elif value.type.kind in _TEXT_FORMS:
-        first, later = ctx.share(
-            "fields", Apply(array_of(TEXT), "Composites", "fieldsOf", (value, integer(count)), Nulls.NEVER, True)
-        )
-        values = [Method(TEXT, later if n else first, "get", (integer(n),), nullable=True) for n in range(count)]
-        how = Conversion.CAST
+        return _row_from_text(ctx, value, target)
     else:
         raise ctx.refuse(f"{value.type} cannot become a row of {target.name}")
     # PL/pgSQL leaves out surplus values and makes missing ones NULL.
@@ -138,6 +152,18 @@ def _to_row(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr
     return NewRow(
         target, tuple(convert(ctx, v, each.type, how) for v, each in zip(values, target.fields, strict=False))
     )
+
+
+def _row_from_text(ctx: Context, literal: Expr, target: SqlType) -> Expr:
+    first, later = ctx.share("text", literal) if has_effect(literal) else (literal, literal)
+    count = integer(len(target.fields))
+    texts = (
+        Apply(TEXT, "Composites", "fieldOf", (later, integer(n), count), Nulls.MAYBE, may_fail=True)
+        for n in range(len(target.fields))
+    )
+    pairs = zip(texts, target.fields, strict=True)
+    row = NewRow(target, tuple(convert(ctx, text, each.type, Conversion.CAST) for text, each in pairs))
+    return Conditional(target, is_null(first), null(target), row) if nullable(literal) else row
 
 
 def _to_list_of_rows(ctx: Context, value: Expr, target: SqlType, how: Conversion) -> Expr:

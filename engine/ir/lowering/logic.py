@@ -10,9 +10,11 @@ from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.row_source import fields_of, or_empty
 from engine.ir.values import Expr, Literal
+from engine.ir.words import words_of
 from engine.sql import expression_tree as tree
 from engine.sql.types import BOOLEAN, Kind
 
+_WRITING_WORDS = {"insert", "update", "delete", "merge", "perform", "call", "execute", "nextval"}
 _FOLDS = {"=": operator.eq, "<>": operator.ne, "<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -21,8 +23,16 @@ def test(ctx: Context, node: tree.Node) -> Expr:
     if isinstance(node, tree.Not):
         return ir.negate(test(ctx, node.operand))
     if isinstance(node, tree.Logical) and node.operator != "XOR":
-        return ir.join("AND" if node.operator == "AND" else "OR", [test(ctx, node.left), test(ctx, node.right)])
+        left, right = test(ctx, node.left), test(ctx, node.right)
+        if ir.nullable(left) and _writes(ctx, right):
+            return _in_turn(ctx, left, right, both=node.operator == "AND")
+        return ir.join("AND" if node.operator == "AND" else "OR", [left, right])
     return _truth(ctx, node)
+
+
+def _writes(ctx: Context, value: Expr) -> bool:
+    callees = (part.routine for part in ir.walk(value) if isinstance(part, ir.CallRoutine))
+    return not ctx.mysql and any(_WRITING_WORDS & words_of(callee.body) for callee in callees)
 
 
 def _truth(ctx: Context, node: tree.Node) -> Expr:
@@ -64,7 +74,11 @@ def _logical(ctx: Context, node: tree.Logical) -> Expr:
     both = node.operator == "AND"
     if ir.is_harmless(right):
         return ir.join("AND" if both else "OR", [left, right])
-    # The right side is skipped only where the left settles the outcome; after a NULL it still runs.
+    return _in_turn(ctx, left, right, both=both)
+
+
+def _in_turn(ctx: Context, left: Expr, right: Expr, *, both: bool) -> Expr:
+    """The right side is skipped only where the left settles the outcome; after a NULL it still runs."""
     first, later = ctx.share("left side", left)
     rest = ir.Junction(BOOLEAN, "AND" if both else "OR", later, right)
     return ir.Conditional(BOOLEAN, ir.negate(first) if both else first, Literal(BOOLEAN, not both), rest)

@@ -6,7 +6,7 @@ from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.lowering import assignments, control, cursors, into, queries, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.row_source import Rows, is_row
-from engine.ir.lowering.variables import RecordSymbol
+from engine.ir.lowering.variables import CursorSymbol, RecordSymbol
 from engine.ir.statements import Assign, Break, Continue, DoWhile, ForEach, ForRange, If, While
 from engine.ir.values import Apply, Expr, Literal, Nulls
 from engine.sql import expression_tree as expr
@@ -96,7 +96,8 @@ def _over_query(ctx: Context, statement: tree.ForQuery) -> None:
         rows = cursors.bound_rows(ctx, cursors.find(ctx, query.name), query.args, wish)
     else:
         rows = queries.read(ctx, query, wish)
-    _over_rows(ctx, statement, rows, rows.all(), clears=True)
+    cursor = cursors.find(ctx, query.name) if isinstance(query, tree.CursorQuery) else None
+    _over_rows(ctx, statement, rows, rows.all(), clears=True, cursor=cursor)
 
 
 def _over_array(ctx: Context, statement: tree.ForEach) -> None:
@@ -109,7 +110,13 @@ def _over_array(ctx: Context, statement: tree.ForEach) -> None:
 
 
 def _over_rows(
-    ctx: Context, statement: tree.ForQuery | tree.ForEach, rows: Rows, listed: Expr, *, clears: bool
+    ctx: Context,
+    statement: tree.ForQuery | tree.ForEach,
+    rows: Rows,
+    listed: Expr,
+    *,
+    clears: bool,
+    cursor: CursorSymbol | None = None,
 ) -> None:
     item = ir.Variable(into.row_name(listed), rows.element, "helper", nullable=not (clears and is_row(rows.element)))
     with ctx.target(statement.label, is_loop=True) as label, ctx.collect() as body:
@@ -117,7 +124,11 @@ def _over_rows(
         with ctx.collect() as emptied:
             if clears:
                 into.clear(ctx, statement.targets)
+        if cursor:
+            cursor.loop_row = item
         body += control.lowered(ctx, statement.body)
+        if cursor:
+            cursor.loop_row = None
     if stmt.assigned(emptied) & ir.variables_read(listed):
         listed = ctx.keep("rows", listed)
     ctx.emit(*emptied)

@@ -74,7 +74,7 @@ def _matches(ctx: Context, error: ir.Variable, condition: tree.Condition, takes_
 
 
 def raise_statement(ctx: Context, statement: tree.Raise) -> None:
-    options = {name: values.typed(ctx, node, TEXT) for name, node in statement.options}
+    options = {name: _option(ctx, values.expression(ctx, node)) for name, node in statement.options}
     if statement.level == "EXCEPTION":
         ctx.features.add("raise")
     if statement.pattern is None and statement.condition is None and not options:
@@ -102,6 +102,11 @@ def raise_statement(ctx: Context, statement: tree.Raise) -> None:
     ctx.emit(Throw(error))
 
 
+def _option(ctx: Context, value: Expr) -> Expr:
+    is_printed = value.type.kind is Kind.BOOLEAN
+    return Apply(TEXT, "Texts", "output", (value,)) if is_printed else convert(ctx, value, TEXT)
+
+
 def _printable(ctx: Context, value: Expr) -> Expr:
     return convert(ctx, value, TEXT) if value.type.kind in _PRINTED_BY_CAST else value
 
@@ -112,6 +117,8 @@ def _raised_state(ctx: Context, statement: tree.Raise, options: dict[str, Expr])
         return _state(ctx, statement.condition), ir.text(statement.condition.value)
     given = options.get("ERRCODE", ir.text("P0001"))
     if not isinstance(given, Literal):
+        message = "This ERRCODE is worked out at run time. The Java takes a SQLSTATE there, but no condition name."
+        ctx.note(ctx.span, "computed-errcode", "warning", message)
         first, later = ctx.share("state", _required(given))
         return Apply(TEXT, "SqlError", "checkedState", (first,), may_fail=True), later
     is_state = re.fullmatch(r"[0-9A-Z]{5}", str(given.value))
@@ -145,5 +152,9 @@ def get_diagnostics(ctx: Context, statement: tree.GetDiagnostics) -> None:
                 message = "PG_EXCEPTION_CONTEXT described the server's call stack. The Java gives its own instead."
                 ctx.note(ctx.span, "call-stack-text", "review", message)
             assignments.store(ctx, target, ir.Method(TEXT, ir.read(ctx.error.variable), _ITEMS[item]))
+        elif item == "PG_CONTEXT":
+            message = "PG_CONTEXT described the server's call stack. The Java gives its own instead."
+            ctx.note(ctx.span, "call-stack-text", "review", message)
+            assignments.store(ctx, target, Apply(TEXT, "SqlError", "callStack", (), Nulls.NEVER))
         else:
             raise ctx.refuse(f"the diagnostics item {item} has no Java form here")

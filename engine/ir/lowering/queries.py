@@ -7,6 +7,7 @@ from dataclasses import replace
 from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality, is_set_function
 from engine.ir.analysis.statement import SqlStatement
+from engine.ir.builtins.postgres.types import OPEN_KEY, key_of
 from engine.ir.lowering import calls, dynamic, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import converts_freely, shown
@@ -42,7 +43,12 @@ def statement_rows(ctx: Context, statement: SqlStatement, wish: Wish) -> Rows:
     if wish.first_only and not statement.writes:
         statement.take_first_row()
     statement.suggest_names(wish.names)
+    if wish.as_row and not ctx.mysql:
+        statement.keep_labels()
     fields = statement.fields()
+    if not fields:
+        raise ctx.refuse("this query gives rows that have no columns", statement.span)
+    _check_declared_types(ctx, [output.value.type for output in statement.outputs or ()], wish)
     if not wish.into_variables:
         fields = [replace(each, type=replace(each.type, kept_scale=None)) for each in fields]
     if ctx.mysql and wish.as_row:
@@ -61,12 +67,35 @@ def statement_rows(ctx: Context, statement: SqlStatement, wish: Wish) -> Rows:
     )
 
 
+def _check_declared_types(ctx: Context, columns: Sequence[SqlType], wish: Wish) -> None:
+    """RETURN QUERY converts nothing, not even varchar to text."""
+    if not (wish.is_declared and wish.element and ctx.source.language == "plpgsql"):
+        return
+    wanted = [each.type for each in wish.element.fields] or [wish.element]
+    for number, (given, declared) in enumerate(zip(columns, wanted, strict=False), 1):
+        is_vague = given.kind in (Kind.NULL, Kind.UNTYPED, Kind.OTHER) or key_of(given) == OPEN_KEY
+        if not is_vague and len(columns) == len(wanted) and key_of(given) != key_of(declared):
+            message = (
+                f"Column {number} is {given} where {declared} is declared, so PostgreSQL refuses this query"
+                " when it runs (42804). The Java converts the value."
+            )
+            ctx.note(ctx.span, "result-type", "review", message)
+
+
 def element_for(ctx: Context, fields: Sequence[Field], wish: Wish, statement: SqlStatement) -> SqlType:
     wanted = wish.element
     if wanted and len(wanted.fields) == len(fields):
         pairs = zip(fields, wanted.fields, strict=True)
         if all(_reads_as(ctx, each.type, other.type, wish) for each, other in pairs):
             return wanted
+    if (
+        wanted
+        and is_row(wanted)
+        and ctx.source.language == "sql"
+        and [each.type.name for each in fields] == [wanted.name]
+    ):
+        # LANGUAGE sql also takes the whole row as one column.
+        return fields[0].type
     if len(fields) == 1 and not wish.as_row and not (wanted and is_row(wanted)):
         type_ = wanted if wanted and _reads_as(ctx, fields[0].type, wanted, wish) else fields[0].type
         # PostgreSQL's driver needs a handler for a value of unknown type.
@@ -135,6 +164,7 @@ def _plain_values(ctx: Context, tokens: Sequence[Token], wish: Wish) -> Rows | N
         lowered = [lower(ctx, node) for node, _ in items]
     if not wish.into_variables:
         lowered = [shown(ctx, value) for value in lowered]
+    _check_declared_types(ctx, [value.type for value in lowered], wish)
     names: list[str] = []
     for index, ((node, alias), value) in enumerate(zip(items, lowered, strict=True)):
         name = alias or _name_for(node, value)
@@ -149,7 +179,9 @@ def _plain_values(ctx: Context, tokens: Sequence[Token], wish: Wish) -> Rows | N
 def _name_for(node: expr.Node, value: Expr) -> str:
     if isinstance(node, expr.Name):
         return node.parts[-1]
-    if isinstance(node, expr.UserVariable):
+    if isinstance(node, expr.Cast) and isinstance(node.operand, expr.Name | expr.Call):
+        return _name_for(node.operand, value)
+    if isinstance(node, expr.UserVariable | expr.FieldOf):
         return node.name
     if isinstance(value, Literal) or (isinstance(node, expr.Call) and node.name[-1].lower() == "concat"):
         return "message" if value.type.kind is Kind.TEXT else "value"
@@ -177,6 +209,8 @@ def _function_rows(ctx: Context, tokens: Sequence[Token], wish: Wish) -> Rows | 
     is_simple = all(len(pick) == 1 or (len(pick) == 3 and pick[1].key == ".") for pick in picks)
     if not cursor.at_end or not isinstance(node, expr.Call) or not is_simple:
         return None
+    if any(pick[-1].key != "*" and not pick[-1].is_name for pick in picks):
+        return None
     args = [values.value(ctx, arg) for arg in node.args]
     routine = ctx.routine(node.name, args)
     if routine is None:
@@ -192,7 +226,12 @@ def _function_rows(ctx: Context, tokens: Sequence[Token], wish: Wish) -> Rows | 
     names = [name_of(pick[-1], ctx.grammar.dialect) for pick in picks]
     if not set(names) <= {each.name for each in element.fields}:
         return None
-    row = ir.Variable("row", element, "helper", nullable=False)
+    if not routine.returns_set:
+        first, later = ctx.share(f"@{routine.name} result", call)
+        columns = [ctx.field(later if n else first, name, ctx.span) for n, name in enumerate(names)]
+        only = values.row_of(ctx, columns, names, wish.hints)
+        return Rows(only.type, Cardinality.ONE, lambda: ir.ListOf(array_of(only.type), (only,)), lambda: only, True)
+    row = ir.Variable("source row", element, "helper", nullable=False)
     picked = values.row_of(ctx, [ctx.field(ir.read(row), name, ctx.span) for name in names], names, wish.hints)
     projected = ir.MapList(array_of(picked.type), listed, row, picked)
     return Rows(picked.type, Cardinality.MANY, lambda: projected, solid=True)

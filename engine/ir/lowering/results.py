@@ -12,7 +12,7 @@ from engine.ir.passes.liveness import Liveness
 from engine.ir.routines import Results, ResultSlot
 from engine.ir.shapes import QueryRow, query_row, same_java
 from engine.ir.statements import Assign, Evaluate, If, Return, Send, Stmt, Throw, all_bodies, walk
-from engine.ir.values import Expr
+from engine.ir.values import Apply, Expr
 from engine.sql import statement_tree as tree
 from engine.sql.types import BOOLEAN, INT, VOID, Field, Kind, SqlType, array_of
 
@@ -40,7 +40,11 @@ def return_statement(ctx: Context, statement: tree.Return) -> None:
 def return_value(ctx: Context, value: Expr) -> None:
     if ctx.returns.kind is Kind.ROW and not ctx.returns.fields:
         ctx.returns = value.type
-    ctx.emit(Return(or_empty(convert(ctx, value, ctx.returns))))
+    converted = convert(ctx, value, ctx.returns)
+    if ctx.subtransactions and isinstance(converted, Apply) and converted.may_fail and value in converted.args:
+        message = f"If the result cannot become {ctx.returns}, this block's handler sees the error in the Java only."
+        ctx.note(ctx.span, "late-conversion", "warning", message)
+    ctx.emit(Return(or_empty(converted)))
 
 
 def _gathered(ctx: Context, element: SqlType) -> ir.Variable:

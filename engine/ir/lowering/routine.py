@@ -9,7 +9,9 @@ from engine.ir import statements as stmt
 from engine.ir.lowering import assignments, calls, control, cursors, into, queries, results
 from engine.ir.lowering.context import Context, Facts
 from engine.ir.lowering.conversions import convert, widest
+from engine.ir.lowering.cursor_lifetime import drop_cursors_with_their_transaction
 from engine.ir.lowering.errors import error_variable, rethrow
+from engine.ir.lowering.records import merged_shape, note_unassigned
 from engine.ir.lowering.row_source import Wish, is_row, or_empty
 from engine.ir.passes.polish import polish, prune
 from engine.ir.routines import LoweredRoutine
@@ -31,9 +33,13 @@ _MAX_ROUNDS = 5
 def lower_routine(module: "ModuleLowering", routine: Routine) -> LoweredRoutine:
     """A first round shows which statuses are read and what the user variables hold; later ones make use of that."""
     facts = Facts()
+    merged: dict[int, SqlType] = {}
     for _ in range(_MAX_ROUNDS):
         ctx = Context(module, routine, module.survey(routine), facts)
+        ctx.merged_records = merged
         lowered = _lower(ctx)
+        if not merged and (merged := _merged_records(ctx, lowered.body)):
+            continue
         learnt = Facts(_statuses_read(ctx, lowered.body), _user_variable_types(ctx))
         if learnt.user_variables == facts.user_variables and (facts.status_read is not None or not ctx.survey.statuses):
             polish(lowered)
@@ -57,12 +63,15 @@ def _lower(ctx: Context) -> LoweredRoutine:
     for record in ctx.records:
         assignments.forget_other_shapes(record)
     body = ctx.body
+    if not ctx.mysql:
+        drop_cursors_with_their_transaction(body)
     returned = results.finish(ctx, body)
     _note_settings(ctx)
     in_database = sum(ctx.expressions.values())
     counts = ExpressionCounts(java=len(ctx.expressions) - in_database, database=in_database)
     body = _as_one_statement(ctx, body)
     prune(body)
+    note_unassigned(ctx, body)
     return LoweredRoutine(
         routine, parameters, defaults, returned, body, _documentation(routine), ctx.features, list(ctx.findings), counts
     )
@@ -104,7 +113,9 @@ def _parameters(ctx: Context) -> list[ir.Variable]:
         if parameter.mode in ("out", "inout", "table"):
             ctx.outputs.append(symbol.variable)
             ctx.features |= {"out-parameter"} if parameter.mode != "table" else set()
-    ctx.body[:0] = [*_strictness(ctx, variables), *entry]
+    # An early return needs the outputs to have their starting values.
+    place = len(ctx.body) if routine.strict else 0
+    ctx.body[place:place] = [*_strictness(ctx, variables), *entry]
     return variables
 
 
@@ -129,7 +140,8 @@ def _strictness(ctx: Context, parameters: Sequence[ir.Variable]) -> list[Stmt]:
     is_value = not routine.returns_set and not ctx.outputs and ctx.returns.kind not in (Kind.VOID, Kind.CURSOR)
     for each in parameters:
         each.nullable = False
-    return [If(missing, [Return(assignments.empty(ctx.returns) if is_value else None)], span=ctx.span)]
+    cleared = [Assign(each, assignments.empty(each.type)) for each in parameters if each in ctx.outputs]
+    return [If(missing, [*cleared, Return(assignments.empty(ctx.returns) if is_value else None)], span=ctx.span)]
 
 
 def _start(ctx: Context) -> None:
@@ -180,6 +192,14 @@ def _as_one_statement(ctx: Context, body: list[Stmt]) -> list[Stmt]:
     return [Try(body, error, [rethrow(error)], undoes=True, span=ctx.span)]
 
 
+def _merged_records(ctx: Context, body: Sequence[Stmt]) -> dict[int, SqlType]:
+    """A shape for each record that is read where it may hold rows of several."""
+    assigned = (each for each in stmt.walk(body) if isinstance(each, Assign))
+    unsure = {each.variable for each in assigned if isinstance(each.value, ir.Unknowable)}
+    shapes = {n: merged_shape(ctx, each) for n, each in enumerate(ctx.records) if unsure.intersection(each.shapes)}
+    return {place: shape for place, shape in shapes.items() if shape}
+
+
 def _statuses_read(ctx: Context, body: Sequence[Stmt]) -> set[tuple[str, Span]]:
     statuses = (ctx.found, ctx.row_count, ctx.found_rows, ctx.no_data)
     kept = (each for each in stmt.walk(body) if isinstance(each, Assign) and each.variable in statuses)
@@ -216,6 +236,13 @@ def _note_settings(ctx: Context) -> None:
         ctx.note(
             span, "security-definer", "warning", "It ran with its owner's rights. The Java runs with the application's."
         )
+    others = [each for each in routine.search_path if each not in ("public", "pg_catalog", "pg_temp", "$user")]
+    if others and "search_path" in routine.settings:
+        message = (
+            f"It set its search_path to {', '.join(others)}. The Java's queries name the schema of tables and"
+            " functions; for sequences, types, DDL and dynamic SQL the connection needs that path."
+        )
+        ctx.note(span, "search-path", "warning", message)
     if settings := sorted(routine.settings.keys() - {"search_path", "plpgsql.variable_conflict"}):
         ctx.note(span, "routine-settings", "review", f"It set {', '.join(settings)} while it ran. The Java does not.")
 

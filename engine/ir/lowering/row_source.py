@@ -5,11 +5,17 @@ from dataclasses import dataclass
 
 from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.expressions import EmptyRow, Method, NewRow, field_of, integer, nullable, support_type
+from engine.ir.shapes import QueryRow
 from engine.ir.values import Apply, Expr, Nulls
 from engine.sql.types import UNKNOWN, Kind, SqlType
 
 # A row of a dynamic query whose columns are known only when it runs.
 DYNAMIC_ROW = support_type("DynamicRow")
+
+
+@dataclass(frozen=True)
+class MergedRow(QueryRow):
+    """The fields of all the rows that a `record` may hold at one place. It takes a row's values by name."""
 
 
 @dataclass(frozen=True)

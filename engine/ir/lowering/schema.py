@@ -10,6 +10,8 @@ from engine.ir.analysis.resolver import Resolver
 from engine.ir.analysis.scopes import Reference
 from engine.ir.builtins.mysql import MySqlSemantics
 from engine.ir.builtins.postgres import PostgresSemantics
+from engine.ir.builtins.postgres.signatures import candidates as built_in_signatures
+from engine.ir.builtins.postgres.types import key_of
 from engine.ir.lowering.overloads import choose_overload
 from engine.ir.semantics import Semantics
 from engine.ir.shapes import query_row, without_modifiers
@@ -79,6 +81,11 @@ class Schema:
             return array_of(self.completed(type_.element))
         return self._rows.get(type_.name, type_) if type_.kind is Kind.ROW and not type_.fields else type_
 
+    def composite(self, name: str) -> SqlType | None:
+        """The type of a column that a query gives as the text of a row."""
+        types = (*self.catalog.types.values(), *self._rows.values())
+        return next((each for each in types if each.name == name and each.fields), None)
+
     def declared(self, type_: SqlType) -> SqlType:
         """The type of a parameter or a function's result."""
         return type_ if self.dialect is Dialect.MYSQL else without_modifiers(self.completed(type_))
@@ -146,7 +153,8 @@ class Surroundings:
         is_built_in = candidates and len(name) == 1 and self.semantics.result_type(name[0].lower(), args) is not None
         if is_built_in and self.grammar.dialect is Dialect.MYSQL:
             return None
-        return choose_overload(candidates, args, self.semantics, exactly=bool(is_built_in))
+        has_rival = bool(is_built_in and built_in_signatures(name[0], [key_of(arg.type) for arg in args]))
+        return choose_overload(candidates, args, self.semantics, exactly=has_rival)
 
     def result_of(self, routine: Routine) -> SqlType:
         result = self.schema.result_of(routine)

@@ -83,9 +83,14 @@ def _value(ctx: Context, node: tree.Node) -> Expr:
                 ctx, [value(ctx, item) for item in node.items], [f"f{n}" for n in range(1, len(node.items) + 1)]
             )
         case tree.FieldOf():
-            return ctx.field(value(ctx, node.operand), node.name, node.span)
+            row = value(ctx, node.operand)
+            if row.type.kind is Kind.OTHER and (composite := ctx.schema.composite(row.type.name)):
+                row = convert(ctx, row, composite)
+            return ctx.field(row, node.name, node.span)
         case tree.Subquery():
             return database_values.subquery(ctx, node)
+        case tree.Foreign() if "ARRAY [ [" in " ".join(token.key for token in node.tokens):
+            raise ctx.refuse("arrays of more than one dimension have no translation", node.span)
         case tree.QueryTest() | tree.Foreign():
             raise NoJavaForm
     return logic.value(ctx, node)

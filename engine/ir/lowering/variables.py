@@ -28,6 +28,9 @@ class RecordSymbol(Symbol):
 
     shapes: list[Variable] = field(default_factory=list)
     assignments: list[tuple[list[Stmt], Assign]] = field(default_factory=list)
+    is_used_whole: bool = False
+    # Whether one shape serves for every row that it is given.
+    is_merged: bool = False
 
 
 @dataclass(eq=False)
@@ -38,6 +41,9 @@ class CursorSymbol(Symbol):
     rows: Rows | None = None
     # Whether the caller is to read it.
     escapes: bool = False
+    # For WHERE CURRENT OF: where its rows hold each column of the key, and the row of a FOR over it.
+    key: dict[str, int] = field(default_factory=dict)
+    loop_row: Variable | None = None
 
 
 @dataclass(eq=False)

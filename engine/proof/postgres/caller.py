@@ -139,6 +139,8 @@ def _rows(connection: Connection, types: Types, signature: Signature, call: Call
     has_columns = any(argument.mode in "obt" for argument in signature.arguments)
     if signature.result.name == "record" and not has_columns:
         # Only a caller that lists the columns could select from it.
+        if signature.returns_set and call.routine and call.routine.language == "plpgsql":
+            raise NotRun("Only a caller that lists its columns can run it. Give a case for such a caller.")
         records = [record for [record] in types.trees(connection.execute(f"SELECT {invocation}"))]
         return [list(map(flat, record)) if isinstance(record, list) else [record] for record in records]
     if len(signature.outputs) == 1 and not signature.returns_set:

@@ -28,7 +28,8 @@ WITH type AS (
     WHERE pronamespace IN ('pg_catalog'::regnamespace, 'public'::regnamespace)
       AND NOT ('internal'::regtype = ANY (proargtypes) OR 'cstring'::regtype = ANY (proargtypes))
       AND z.name NOT IN ('internal', 'cstring')
-      AND coalesce(obj_description(p.oid, 'pg_proc'), '') !~ '^(I/O|aggregate (transition|final|combine|inverse))'
+      AND (z.name = 'bytea' AND proname LIKE '%send'
+           OR coalesce(obj_description(p.oid, 'pg_proc'), '') !~ '^(I/O|aggregate (transition|final|combine|inverse))')
 )
 SELECT text FROM line ORDER BY part, text COLLATE "C"
 """

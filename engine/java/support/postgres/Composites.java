@@ -1,6 +1,5 @@
 package procport.support;
 
-import java.util.Collections;
 import java.util.List;
 
 /** Reads a composite value from the text in which the server sends it. */
@@ -8,12 +7,12 @@ public final class Composites {
 
     private Composites() {}
 
-    /** The text of each field; all NULL for a NULL composite. */
-    public static List<String> fieldsOf(String literal, int count) {
-        List<String> fields = literal == null ? Collections.nCopies(count, null) : Literals.splitRow(literal);
+    /** The text of one field, counted from 0, of a composite that must have {@code count} of them. */
+    public static String fieldOf(String literal, int index, int count) {
+        List<String> fields = Literals.splitRow(literal);
         if (fields.size() != count) {
             throw new RoutineException("22P02", "malformed record literal: \"" + literal + "\"");
         }
-        return fields;
+        return fields.get(index);
     }
 }

@@ -60,12 +60,35 @@ public final class Cursor<T> {
         return forward(-required(steps));
     }
 
+    /** MOVE FORWARD ALL. Tells whether it passed any row. */
+    public boolean forwardAll() {
+        return forward(Integer.MAX_VALUE);
+    }
+
+    public boolean backwardAll() {
+        return backward(Integer.MAX_VALUE);
+    }
+
+    /** For WHERE CURRENT OF. */
+    public T current() {
+        requireOpen();
+        if (position < 1 || position > rows.size()) {
+            throw new RoutineException("24000", "cursor \"" + name + "\" is not positioned on a row");
+        }
+        return row();
+    }
+
     public T row() {
         return rows.get(position - 1);
     }
 
     public void close() {
         requireOpen();
+        rows = null;
+    }
+
+    /** What the server does to an open cursor whose transaction or block has ended. */
+    public void drop() {
         rows = null;
     }
 

@@ -64,6 +64,10 @@ public final class SqlError {
         return code;
     }
 
+    public static String callStack() {
+        return Arrays.toString(Thread.currentThread().getStackTrace());
+    }
+
     /** A state that ends in 000 stands for its whole class. */
     public boolean is(String state) {
         return state.endsWith("000") ? sqlState().startsWith(state.substring(0, 2)) : sqlState().equals(state);

@@ -11,7 +11,8 @@ final class SqlSyntax {
 
     /** A string, a quoted name, a comment, a number, a word or any one character. */
     static final Pattern TOKEN = Pattern.compile(
-            "(?sU)'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|/\\*.*?\\*/|--[^\\n]*|\\d+\\.\\d+|[\\w$]+|.");
+            "(?sU)(\\$(?:[^\\W\\d]\\w*)?\\$).*?\\1|"
+                    + "'(?:[^']++|'')*+'|\"(?:[^\"]++|\"\")*+\"|/\\*.*?\\*/|--[^\\n]*|\\d+\\.\\d+|[\\w$]+|.");
 
     private SqlSyntax() {}
 
@@ -41,7 +42,11 @@ final class SqlSyntax {
     }
 
     static void bind(PreparedStatement statement, int index, Object value) throws SQLException {
-        ValueHandler.write(statement, index, value);
+        if (value instanceof Typed typed) {
+            statement.setObject(index, typed.forDriver());
+        } else {
+            ValueHandler.write(statement, index, value);
+        }
     }
 
     static Object read(ResultSet result, int column) throws SQLException {
@@ -50,6 +55,10 @@ final class SqlSyntax {
 
     static RoutineException refused(String text) {
         return new RoutineException("42703", "\"" + text + "\" is not a name in the schema");
+    }
+
+    static RoutineException unknownName(String name, boolean isTable) {
+        return new RoutineException(isTable ? "42P01" : "42703", refused(name).getMessage());
     }
 
     static RoutineException nullStatement() {
