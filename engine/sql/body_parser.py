@@ -79,12 +79,17 @@ class BodyParser(ABC):
 
     def expression_tokens(self, stops: Container[str]) -> list[Token]:
         """Take tokens up to a stop that stands outside brackets and CASE expressions."""
-        cursor, first, depth = self.cursor, self.cursor.index, 0
+        cursor, first = self.cursor, self.cursor.index
+        opened: list[str] = []
         while not cursor.at_end and not cursor.at(";"):
             key = "" if cursor.index > first and cursor.tokens[cursor.index - 1].key == "." else cursor.peek().key
-            if depth == 0 and (key in stops or key in CLOSERS):
+            if not opened and (key in stops or key in CLOSERS):
                 break
-            depth = max(0, depth + (key in (*OPENERS, "CASE")) - (key in (*CLOSERS, "END")))
+            if key in (*OPENERS, "CASE"):
+                opened.append(key)
+            # END is no reserved word in MySQL, so a variable may have that name.
+            elif key in CLOSERS or (key == "END" and opened[-1:] == ["CASE"]):
+                opened.pop()
             cursor.next()
         return cursor.tokens[first : cursor.index]
 

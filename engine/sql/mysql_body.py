@@ -41,7 +41,7 @@ class MySqlBodyParser(BodyParser):
                 return self._transaction()
             case "DEALLOCATE" | "DROP" if cursor.peek(1).key == "PREPARE":
                 self.rest()
-                return tree.Nothing()
+                return tree.Deallocate()
             case key if key in _SQL_STARTS:
                 return self.sql_statement()
         return self._simple()
@@ -71,9 +71,8 @@ class MySqlBodyParser(BodyParser):
             case "GET":
                 stacked = cursor.accept_any("CURRENT", "STACKED") == "STACKED"
                 cursor.expect("DIAGNOSTICS")
-                if cursor.accept("CONDITION"):
-                    cursor.next()
-                return tree.GetDiagnostics(self.diagnostics_items(), stacked)
+                number = self.parse([cursor.next()]) if cursor.accept("CONDITION") else None
+                return tree.GetDiagnostics(self.diagnostics_items(), stacked, number)
             case "PREPARE":
                 name = cursor.name().lower()
                 cursor.expect("FROM")
@@ -167,8 +166,8 @@ class MySqlBodyParser(BodyParser):
             return tree.Transaction("release", cursor.name())
         if first.key == "START":
             cursor.expect("TRANSACTION")
-            _ = cursor.accept("READ", "WRITE") or cursor.accept("WITH", "CONSISTENT", "SNAPSHOT")
-            return tree.Transaction("start")
+            keys = [token.key for token in cursor.until((";",))]
+            return tree.Transaction("start reading" if "ONLY" in keys else "start")
         cursor.accept("WORK")
         if first.key == "ROLLBACK" and cursor.accept("TO"):
             cursor.accept("SAVEPOINT")

@@ -205,6 +205,8 @@ class Assert(Statement):
 class GetDiagnostics(Statement):
     items: list[tuple[Node, str]]
     stacked: bool
+    # MySQL's CONDITION number.
+    condition: Node | None = None
 
 
 @dataclass(eq=False)
@@ -258,11 +260,16 @@ class ExecutePrepared(Statement):
 
 
 @dataclass(eq=False)
+class Deallocate(Statement):
+    pass
+
+
+@dataclass(eq=False)
 class Transaction(Statement):
-    action: Literal["start", "commit", "rollback", "savepoint", "rollback to", "release"]
+    action: Literal["start", "start reading", "commit", "rollback", "savepoint", "rollback to", "release"]
     savepoint: str | None = None
 
 
 @dataclass(eq=False)
 class Nothing(Statement):
-    """NULL, DEALLOCATE, or the comments that close a list of statements."""
+    """NULL, or the comments that close a list of statements."""

@@ -1,7 +1,7 @@
 """Translates a folder of scripts, and holds its Java to the real server.
 
-A folder holds `*.sql` files. Its cases come from `cases.json`, and from comments above a routine that give the
-arguments in order, as JSON:
+A folder holds `*.sql` files, and may share a `schema.sql` that stands beside it. Its cases come from `cases.json`, and
+from comments above a routine that give the arguments in order, as JSON:
 
     -- case: 1, "text", null
 
@@ -32,7 +32,8 @@ CALLEE = re.compile(r"^-- callee$", re.MULTILINE)
 
 @cache
 def read_folder(folder, dialect):
-    module = read_module(read_files([folder]), dialect)
+    shared = folder.parent / "schema.sql"
+    module = read_module(read_files([shared, folder] if shared.exists() else [folder]), dialect)
     cases = read_cases(folder / "cases.json") if (folder / "cases.json").exists() else []
     named = {case.routine for case in cases}
     callees = set()

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import cursors, dynamic, mysql_handlers, values
+from engine.ir.lowering import cursors, dynamic, mysql_handlers, mysql_settings, mysql_strictness, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.errors import error_variable, new_error, rethrow
@@ -15,7 +15,7 @@ from engine.ir.statements import Assign, Evaluate, If, Throw, Try
 from engine.ir.values import SESSION, Apply, Expr, Literal, Nulls
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
-from engine.sql.cursor import Cursor
+from engine.sql.cursor import Cursor, synthetic
 from engine.sql.tokens import Token
 from engine.sql.type_names import parse_type
 from engine.sql.types import BOOLEAN, INT, STATEMENT, VOID, Kind, SqlType
@@ -38,7 +38,7 @@ def declared_type(ctx: Context, tokens: Sequence[Token]) -> SqlType:
 
 def declare(ctx: Context, declaration: tree.DeclareVariable) -> None:
     type_ = declared_type(ctx, declaration.type)
-    first: Symbol | None = None
+    # MySQL works the default out again for each name.
     for name in declaration.names:
         # A default cannot see the variable that it is for.
         symbol = _new_symbol(ctx, name, type_, declaration)
@@ -46,11 +46,8 @@ def declare(ctx: Context, declaration: tree.DeclareVariable) -> None:
             start_empty(ctx, symbol)
         if declaration.default and not isinstance(symbol, CursorSymbol):
             with mysql_handlers.guarded(ctx):
-                value = (
-                    ir.read(first.variable) if first and first.variable else _source(ctx, symbol, declaration.default)
-                )
+                value = _source(ctx, symbol, declaration.default)
                 assign(ctx, symbol, value, droppable=isinstance(value, Literal))
-        first = first or symbol
         ctx.declare(symbol)
 
 
@@ -97,23 +94,55 @@ def is_untouched(ctx: Context, target: expr.Node) -> bool:
 def _source(ctx: Context, symbol: Symbol | None, node: expr.Node) -> Expr:
     if symbol and symbol.variable and symbol.variable.type.kind is Kind.STATEMENT:
         return dynamic.statement_text(ctx, node)
-    return values.expression(ctx, node)
+    return mysql_strictness.with_checked_queries(ctx, values.expression(ctx, node))
 
 
 def assignment(ctx: Context, statement: tree.Assign) -> None:
     for target, node in statement.pairs:
         with mysql_handlers.guarded(ctx):
             symbol = symbol_of(ctx, target)
+            if ctx.mysql and symbol is None and variable_key(target) in mysql_settings.SETTINGS:
+                around = synthetic("SET", target.span), synthetic("=", target.span)
+                mysql_settings.set_setting(ctx, [*around[0], *target.tokens, *around[1], *node.tokens])
+                continue
             with ctx.leniently(isinstance(target, expr.UserVariable)):
                 value = _source(ctx, symbol, node)
-            step = _step(ctx, symbol, node)
-            if symbol and step:
+            if symbol and (step := _step(ctx, symbol, node)):
                 assign(ctx, symbol, value, step=step)
+            elif symbol and ctx.mysql:
+                _set(ctx, symbol, value)
             else:
                 store(ctx, target, value)
-            runs_sql = any(isinstance(part, ir.RunQuery | ir.CallRoutine) for part in ir.walk(value))
-            if ctx.mysql and (runs_sql or isinstance(target, expr.UserVariable)):
+            if isinstance(target, expr.UserVariable):
                 ctx.set_status(ctx.row_count, ir.integer(0))
+
+
+def _set(ctx: Context, symbol: Symbol, value: Expr) -> None:
+    """MySQL's SET, whose failure undoes what its functions wrote, and whose rounding a SQLWARNING handler sees."""
+    type_ = symbol.variable.type if symbol.variable else VOID
+    rounds = type_.kind is value.type.kind is Kind.DECIMAL and (
+        value.type.kept_scale or value.type.scale is None or value.type.scale > (type_.scale or 0)
+    )
+    if rounds and symbol.variable and mysql_handlers.waits_for_warnings(ctx):
+        first, exact = ctx.share(f"exact ${symbol.name}", value)
+        assign(ctx, symbol, first)
+        args = (exact, ir.read(symbol.variable), ir.text(symbol.name))
+        ctx.emit(Evaluate(Apply(VOID, "SqlError", "noteRounding", args, Nulls.NEVER, may_fail=True)))
+        return
+    stored = convert(ctx, value, type_)
+    if isinstance(stored, ir.CallRoutine) or not calls_a_writer(ctx, stored):
+        assign(ctx, symbol, value)
+        return
+    with ctx.collect() as body:
+        assign(ctx, symbol, value)
+    error = error_variable()
+    ctx.emit(Try(body, error, [rethrow(error)], undoes=True))
+
+
+def calls_a_writer(ctx: Context, value: Expr) -> bool:
+    """Whether it calls a function that writes, where a handler could keep those writes after a failure."""
+    callees = (part.routine for part in ir.walk(value) if isinstance(part, ir.CallRoutine))
+    return any(map(ctx.module.writes, callees)) and ctx.module.runs_under_handler(ctx.source)
 
 
 def _step(ctx: Context, symbol: Symbol | None, node: expr.Node) -> int | None:
@@ -124,7 +153,19 @@ def _step(ctx: Context, symbol: Symbol | None, node: expr.Node) -> int | None:
     if node.name not in (("+",), ("-",)) or symbol_of(ctx, node.args[0]) is not symbol:
         return None
     is_one = isinstance(node.args[1], expr.Number) and node.args[1].text == "1"
-    return int(f"{node.name[0]}1") if is_one else None
+    return int(f"{node.name[0]}1") if is_one and symbol and _only_counts(ctx, symbol) else None
+
+
+def _only_counts(ctx: Context, symbol: Symbol) -> bool:
+    """Whether it is given nothing but small constants and steps of one."""
+
+    def is_small(node: expr.Node | None) -> bool:
+        if isinstance(node, expr.Call) and node.name in (("+",), ("-",)):
+            return symbol_of(ctx, node.args[0]) is symbol and node.args[1].span.text == "1"
+        return isinstance(node, expr.Number) and len(node.text) < 7
+
+    is_local = symbol.variable is not None and symbol.variable.role != "parameter"
+    return is_local and all(map(is_small, ctx.survey.values.get(symbol.name.lower(), [None])))
 
 
 def store(ctx: Context, target: expr.Node, value: Expr) -> None:
@@ -160,11 +201,17 @@ def _store_field(ctx: Context, target: expr.Name | expr.FieldOf, value: Expr) ->
 
 def assign(ctx: Context, symbol: Symbol, value: Expr, *, droppable: bool = False, step: int | None = None) -> None:
     if isinstance(symbol, CursorSymbol):
+        if isinstance(value, Literal):
+            # Only the name by which a client would fetch from it.
+            return
         raise ctx.refuse(f"the cursor {symbol.name} cannot be assigned")
-    if isinstance(symbol, RecordSymbol):
+    if isinstance(symbol, RecordSymbol) and not symbol.is_merged:
         _take_shape(ctx, symbol, value)
     variable = symbol.variable
     assert variable
+    if ctx.handlers and isinstance(value, ir.FieldOf) and isinstance(value.row, ir.CallRoutine):
+        # A CALL that fails leaves its OUT arguments as they were.
+        value = ir.field_of(ctx.keep(f"@{value.row.routine.name} result", value.row), value.index)
     value = or_empty(convert(ctx, value, variable.type))
     if symbol.not_null and not (isinstance(value, Literal) and value.value is not None):
         value = ctx.keep("value", value)

@@ -12,6 +12,7 @@ from engine.ir.lowering import (
     logic,
     loops,
     mysql_handlers,
+    mysql_strictness,
     postgres_errors,
     results,
     sql,
@@ -19,14 +20,14 @@ from engine.ir.lowering import (
 )
 from engine.ir.lowering.context import Context, NoJavaForm, Target
 from engine.ir.lowering.errors import new_error
-from engine.ir.statements import Break, Comment, Continue, If, Labelled, Return, Stmt, Throw
+from engine.ir.statements import Break, Comment, Continue, If, Labelled, Return, Stmt, Throw, may_fail
 from engine.ir.values import Expr
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
 from engine.sql.tokens import comment_text
 
 # These guard their parts one by one, or have nothing of their own to fail.
-_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.Nothing)
+_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.Nothing, tree.Deallocate)
 _KEEP_WARNINGS = (tree.Block, tree.Jump, tree.Nothing, tree.GetDiagnostics)
 
 
@@ -80,6 +81,7 @@ def _lower(ctx: Context, statement: tree.Statement) -> None:
             _jump(ctx, statement)
         case tree.Return():
             results.return_statement(ctx, statement)
+            ctx.body[-1].rewrite(lambda value: mysql_strictness.with_checked_queries(ctx, value))
         case tree.ReturnNext():
             results.return_next(ctx, statement)
         case tree.ReturnQuery():
@@ -106,6 +108,8 @@ def _lower(ctx: Context, statement: tree.Statement) -> None:
             dynamic.prepare(ctx, statement)
         case tree.ExecutePrepared():
             dynamic.execute_prepared(ctx, statement)
+        case tree.Deallocate():
+            ctx.set_status(ctx.row_count, ir.integer(0))
         case tree.Transaction():
             sql.transaction(ctx, statement)
         case _:
@@ -122,6 +126,12 @@ def _block(ctx: Context, block: tree.Block) -> None:
         for declaration in block.declarations:
             lower(ctx, declaration)
         ctx.span = block.span
+        if ctx.mysql and ctx.handlers and block.handlers and may_fail(body):
+            message = (
+                "If a DEFAULT of this block fails with an error that the block has a handler for, MySQL runs no"
+                " handler at all. The Java runs one of an outer block."
+            )
+            ctx.note(block.span, "failing-default", "warning", message)
         if block.handlers:
             (mysql_handlers if ctx.mysql else postgres_errors).block_with_handlers(ctx, block)
         else:

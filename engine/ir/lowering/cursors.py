@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import assignments, into, mysql_handlers, queries, results, values
+from engine.ir.lowering import assignments, into, mysql_handlers, postgres_sql, queries, results, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import convert_items
 from engine.ir.lowering.row_source import Rows, Wish, is_row
@@ -72,13 +72,16 @@ def bound_rows(ctx: Context, symbol: CursorSymbol, args: Sequence[expr.Node], wi
         ctx.emit(Assign(parameter, values.typed(ctx, arg, parameter.type)))
     wish = wish or _wish(ctx, symbol)
     with ctx.scope(parent=symbol.names):
-        return queries.read(ctx, tree.StaticQuery(symbol.declaration.query), wish)
+        return queries.read(ctx, *postgres_sql.with_key(ctx, symbol, tree.StaticQuery(symbol.declaration.query), wish))
 
 
 def open_cursor(ctx: Context, statement: tree.Open) -> None:
     symbol = find(ctx, statement.cursor)
     query = statement.query
-    rows = queries.read(ctx, query, _wish(ctx, symbol)) if query else bound_rows(ctx, symbol, statement.args)
+    if isinstance(query, tree.StaticQuery):
+        rows = queries.read(ctx, *postgres_sql.with_key(ctx, symbol, query, _wish(ctx, symbol)))
+    else:
+        rows = queries.read(ctx, query, _wish(ctx, symbol)) if query else bound_rows(ctx, symbol, statement.args)
     if symbol.escapes:
         message = f"The cursor {symbol.name} was left open for the caller. The Java returns all its rows instead."
         ctx.note(ctx.span, "cursor-returned", "warning", message)
@@ -86,7 +89,7 @@ def open_cursor(ctx: Context, statement: tree.Open) -> None:
         return
     listed = rows.all()
     if symbol.rows and symbol.variable:
-        if is_row(rows.element) and not assignments.fits(rows.element, symbol.rows.element):
+        if is_row(symbol.rows.element) and not assignments.fits(rows.element, symbol.rows.element):
             raise ctx.refuse(f"the cursor {symbol.name} is opened for queries with different columns")
         listed = convert_items(ctx, listed, symbol.rows.element)
     cursor = _variable(ctx, symbol, rows)
@@ -98,6 +101,8 @@ def open_cursor(ctx: Context, statement: tree.Open) -> None:
 
 def _variable(ctx: Context, symbol: CursorSymbol, rows: Rows | None = None) -> Expr:
     if symbol.variable is None:
+        if rows is None and ctx.mysql:
+            rows = bound_rows(ctx, symbol, ())
         if rows is None:
             raise ctx.refuse(f"the cursor {symbol.name} is not opened earlier in this routine")
         symbol.rows = rows
@@ -120,6 +125,8 @@ def fetch(ctx: Context, statement: tree.Fetch) -> None:
     rows = symbol.rows
     assert rows
     moved = _move(ctx, cursor, statement)
+    if not ctx.mysql:
+        ctx.set_status(ctx.row_count, ir.Unknowable(INT, "the row count of a FETCH or MOVE"))
     if not statement.targets:
         ctx.emit(Assign(ctx.found, moved, droppable=True))
         return
@@ -139,7 +146,9 @@ def fetch(ctx: Context, statement: tree.Fetch) -> None:
 def _move(ctx: Context, cursor: Expr, statement: tree.Fetch) -> Expr:
     if statement.count is None and statement.direction in _MOVES:
         return ir.Method(BOOLEAN, cursor, _MOVES[statement.direction], may_fail=True, changes=True)
-    if statement.count is None or statement.count.span.text.upper() == "ALL":
+    if statement.count and statement.count.span.text.upper() == "ALL":
+        return ir.Method(BOOLEAN, cursor, f"{statement.direction.lower()}All", may_fail=True, changes=True)
+    if statement.count is None:
         raise ctx.refuse("this FETCH or MOVE needs a number of rows")
     method = statement.direction.lower()
     return ir.Method(BOOLEAN, cursor, method, (values.typed(ctx, statement.count, INT),), may_fail=True, changes=True)

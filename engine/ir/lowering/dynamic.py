@@ -5,20 +5,20 @@ values are bound and names are checked against the schema. Text that never varie
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.analysis.statement import SqlStatement
-from engine.ir.lowering import assignments, into, logic, queries, sql, values
+from engine.ir.lowering import assignments, into, logic, mysql_handlers, postgres_sql, queries, sql, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import convert, convert_items
 from engine.ir.lowering.row_source import DYNAMIC_ROW, Rows, Wish
 from engine.ir.lowering.schema import Surroundings
 from engine.ir.lowering.survey import text_pieces, variable_key, written_by
 from engine.ir.lowering.variables import Symbol
-from engine.ir.statements import Assign, Evaluate
+from engine.ir.statements import Assign, Evaluate, If
 from engine.ir.values import Apply, Expr, Literal, Nulls
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
@@ -28,7 +28,7 @@ from engine.sql.postgres_body import PostgresBodyParser
 from engine.sql.select_list import find_keyword
 from engine.sql.source import SourceFile, Untranslatable
 from engine.sql.tokens import Token, TokenKind, tokenize
-from engine.sql.types import INT, STATEMENT, TEXT, Kind, array_of
+from engine.sql.types import BOOLEAN, INT, STATEMENT, TEXT, Kind, array_of
 
 _QUOTERS = {
     "quote_ident": "identifier",
@@ -68,6 +68,9 @@ def _parts(ctx: Context, node: expr.Node) -> list[Expr]:
     if name == "concat_ws" and isinstance(args[0], expr.Value):
         joined = (ir.text(str(args[0].value)), *(statement_text(ctx, arg) for arg in args[1:]))
         return [Apply(STATEMENT, "DynamicSql", "joined", joined, Nulls.NEVER)]
+    if name == "replace" and isinstance(mark := args[1], expr.Value) and mark.value and _is_own_text(ctx, args[0]):
+        filled = (statement_text(ctx, args[0]), ir.text(str(mark.value)), statement_text(ctx, args[2]))
+        return [Apply(STATEMENT, "DynamicSql", "replaced", filled, Nulls.MAYBE)]
     has_words = any(isinstance(piece, expr.Value) for piece in text_pieces(node))
     if has_words and name in ("coalesce", "ifnull"):
         return [ir.Coalesce(STATEMENT, tuple(statement_text(ctx, arg) for arg in args))]
@@ -76,6 +79,11 @@ def _parts(ctx: Context, node: expr.Node) -> list[Expr]:
     if has_words and isinstance(node, expr.Case):
         return [_chosen(ctx, values.case_tests(ctx, node), node.results, node.otherwise)]
     return [_wrapped(ctx, "input", node)]
+
+
+def _is_own_text(ctx: Context, node: expr.Node) -> bool:
+    first = next(text_pieces(node), None)
+    return isinstance(first, expr.Value) or (first is not None and variable_key(first) in ctx.survey.statement_texts)
 
 
 def _chosen(ctx: Context, tests: Sequence[Expr], results: Sequence[expr.Node], otherwise: expr.Node | None) -> Expr:
@@ -118,13 +126,19 @@ def _formatted(ctx: Context, pattern: str, args: Sequence[expr.Node]) -> list[Ex
     ]
 
 
+def _values(ctx: Context, node: expr.Node) -> list[expr.Node]:
+    """What a variable that holds a statement's text may have been given by now."""
+    key = variable_key(node)
+    return ctx.survey.reaching(key, node.span) if ctx.mysql else [each for each in ctx.survey.values[key] if each]
+
+
 def _openings(ctx: Context, node: expr.Node, seen: frozenset[str] = frozenset()) -> list[str | None]:
     """Each text that the statement can start with; None where the routine does not say."""
     key = variable_key(node)
     if key in seen:
         return []
     if key in ctx.survey.statement_texts:
-        sources = [each for each in ctx.survey.values[key] if each]
+        sources = _values(ctx, node)
         return [text for source in sources for text in _openings(ctx, source, seen | {key}) if text != ""]
     if isinstance(node, expr.Value):
         return [node.value] if isinstance(node.value, str) else []
@@ -133,6 +147,10 @@ def _openings(ctx: Context, node: expr.Node, seen: frozenset[str] = frozenset())
     name = node.name[-1].lower() if isinstance(node, expr.Call) else ""
     if isinstance(node, expr.Call) and name == "if":
         return [text for result in node.args[1:] for text in _openings(ctx, result, seen)]
+    if isinstance(node, expr.Call) and name in ("concat_ws", "replace"):
+        # Only the first word is sure to stay as it is.
+        texts = _openings(ctx, node.args[name == "concat_ws"], seen)
+        return [start[0] if (start := _STARTS.match(text or "")) else None for text in texts]
     if not isinstance(node, expr.Call) or name not in ("||", "concat", "format"):
         return [None]
     if (whole := _constant(node)) is not None:
@@ -167,7 +185,7 @@ def _verb(ctx: Context, node: expr.Node) -> str:
 def _fixed(ctx: Context, query: tree.DynamicQuery) -> tree.Sql | None:
     """The statement, if its text is always the same. Its placeholders are declared in the present scope."""
     key = variable_key(query.text)
-    sources = ctx.survey.values[key] if key in ctx.survey.statement_texts else [query.text]
+    sources = _values(ctx, query.text) if key in ctx.survey.statement_texts else [query.text]
     text = _constant(sources[0]) if len(sources) == 1 and sources[0] else None
     if text is None or not sources[0]:
         return None
@@ -196,7 +214,9 @@ def _fixed(ctx: Context, query: tree.DynamicQuery) -> tree.Sql | None:
 
 
 def _run(ctx: Context, method: str, query: tree.DynamicQuery) -> Expr:
-    using = [_as_text(ctx, values.expression(ctx, node)) for node in query.using]
+    using = [
+        (_as_text if ctx.mysql else postgres_sql.using_value)(ctx, values.expression(ctx, node)) for node in query.using
+    ]
     type_ = INT if method == "execute" else array_of(DYNAMIC_ROW)
     return Apply(type_, ir.DYNAMIC, method, (statement_text(ctx, query.text), *using), Nulls.NEVER, True, True)
 
@@ -251,22 +271,29 @@ def execute(ctx: Context, statement: tree.Sql) -> None:
             sql.statement(ctx, fixed)
             ctx.found = found
             return
-    texts = (
-        str(piece.value)
-        for source in _sources(ctx, query.text)
-        for piece in text_pieces(source)
-        if isinstance(piece, expr.Value)
-    )
-    if ctx.mysql and verb == "SELECT" and not any(re.search(r"\bINTO\s+@", text, re.IGNORECASE) for text in texts):
+    selects = ctx.mysql and verb == "SELECT"
+    if selects and not any(re.search(r"\bINTO\s*@", text, re.IGNORECASE) for text in _words(ctx, query.text)):
         sql.result_set(ctx, query)
+    elif selects and mysql_handlers.no_data_matters(ctx):
+        count = ctx.keep("rows found", _run(ctx, "execute", query))
+        ctx.set_status(ctx.row_count, count)
+        with ctx.collect() as if_missing:
+            mysql_handlers.no_data(ctx, is_error=False)
+        ctx.emit(If(ir.Comparison(BOOLEAN, "=", count, ir.integer(0)), if_missing))
     elif ctx.tracks(ctx.row_count):
         ctx.emit(Assign(ctx.row_count, _run(ctx, "execute", query), droppable=True))
     else:
         ctx.emit(Evaluate(_run(ctx, "execute", query)))
 
 
-def _sources(ctx: Context, node: expr.Node) -> list[expr.Node]:
-    return [node, *(source for source in ctx.survey.values.get(variable_key(node), ()) if source)]
+def _words(ctx: Context, node: expr.Node, seen: frozenset[str] = frozenset()) -> Iterator[str]:
+    """The routine's own strings that may be part of this text."""
+    for piece in text_pieces(node):
+        if isinstance(piece, expr.Value):
+            yield str(piece.value)
+        elif (key := variable_key(piece)) in ctx.survey.statement_texts - seen:
+            for source in _values(ctx, piece):
+                yield from _words(ctx, source, seen | {key})
 
 
 def prepare(ctx: Context, statement: tree.Prepare) -> None:
@@ -284,15 +311,13 @@ def execute_prepared(ctx: Context, statement: tree.ExecutePrepared) -> None:
     between = [each for each in ctx.survey.walk() if prepared.span.end <= each.span.start < statement.span.start]
     if any(variable_key(target) == key for each in between for target in written_by(each)):
         raise ctx.refuse(f"{key} changes between PREPARE and EXECUTE")
-    if len({variable_key(each.text) or each.text.span.text for each in namesakes}) > 1 and not _follows(
-        ctx, prepared, statement
-    ):
+    if len(namesakes) > 1 and not _follows(ctx, prepared, statement):
         raise ctx.refuse(f"the statement {statement.name} may have been prepared from different texts")
     execute(ctx, tree.Sql(tree.DynamicQuery(prepared.text, statement.using)))
 
 
 def _follows(ctx: Context, first: tree.Statement, second: tree.Statement) -> bool:
-    """Whether the two stand in one list of statements, so that the first always runs before the second."""
+    """Whether the second is, or is inside, a later statement of the first's list, so that it always runs after it."""
     lists = (getattr(owner, name, None) for owner in ctx.survey.walk() for name in ("body", "otherwise"))
     branches = (body for owner in ctx.survey.walk() if isinstance(owner, tree.Choice) for _, body in owner.branches)
-    return any(body and first in body and second in body for body in (*lists, *branches))
+    return any(body and first in body and any(second in each.walk() for each in body) for body in (*lists, *branches))

@@ -4,16 +4,18 @@ from collections.abc import Callable, Sequence
 
 from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality
-from engine.ir.lowering import assignments, mysql_handlers, queries, values
+from engine.ir.lowering import assignments, mysql_handlers, mysql_strictness, queries, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.row_source import Rows, Wish, is_row, or_empty
+from engine.ir.lowering.survey import variable_key
 from engine.ir.lowering.variables import RecordSymbol
 from engine.ir.statements import Evaluate, If
 from engine.ir.values import Apply, Expr, Nulls
 from engine.ir.words import bare_name
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
-from engine.sql.select_list import find_keyword
+from engine.sql.select_list import find_keyword, output_items
+from engine.sql.tokens import TokenKind
 from engine.sql.types import BOOLEAN, INT, NULL, VOID
 
 
@@ -33,7 +35,7 @@ def _takes_whole_row(ctx: Context, targets: Sequence[expr.Node]) -> bool:
     return symbol is not None and (symbol.variable is None or is_row(symbol.variable.type))
 
 
-def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr) -> None:
+def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr, strict_column: int | None = None) -> None:
     """Put one element of `rows` into the targets. If it is null, they all become NULL."""
     if _takes_whole_row(ctx, targets):
         if not is_row(item.type):
@@ -46,7 +48,10 @@ def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr) -> N
     columns = rows.columns(item, len(targets))
     if ctx.mysql and len(columns) != len(targets):
         raise ctx.refuse(f"{len(columns)} columns are read into {len(targets)} variables")
-    if isinstance(item, ir.NewRow):
+    if strict_column is not None and strict_column < len(columns):
+        columns[strict_column] = mysql_strictness.checked(columns[strict_column])
+    # MySQL assigns each column before it works out the next.
+    if isinstance(item, ir.NewRow) and not ctx.mysql:
         columns = _before_any_changes(ctx, targets, columns)
     columns += [ir.null(NULL)] * (len(targets) - len(columns))
     for target, column in zip(targets, columns, strict=False):
@@ -77,7 +82,8 @@ def select_into(ctx: Context, statement: tree.Sql) -> None:
     first_only = not (ctx.mysql or statement.strict or writes)
     rows = queries.read(ctx, query, wish_for(ctx, statement.into, first_only=first_only))
     if ctx.mysql:
-        _mysql(ctx, statement.into, rows)
+        assert isinstance(query, tree.StaticQuery)
+        _mysql(ctx, statement.into, rows, query)
     elif statement.strict:
         is_certain = rows.cardinality is Cardinality.ONE and rows.single
         put(ctx, statement.into, rows, rows.single() if is_certain and rows.single else pick("exactlyOne", rows))
@@ -120,15 +126,21 @@ def is_empty(listed: Expr) -> Expr:
     return ir.Method(BOOLEAN, listed, "isEmpty")
 
 
-def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows) -> None:
+def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.StaticQuery) -> None:
     """No row keeps the targets' values and raises NOT FOUND. A second row is an error, once the first is assigned."""
-    query = tree.StaticQuery(())
+    strict_column = None
+    if not queries.plain_items(ctx, query.tokens):
+        _note_reads_of_targets(ctx, targets, query)
+        strict_column = mysql_strictness.first_strict_column(ctx, query.tokens, targets)
     # Only a handler can tell that the first of too many rows was assigned.
     single: Callable[[], Expr] | None = rows.single or (None if ctx.handlers else lambda: pick("atMostOne", rows))
     is_watched = mysql_handlers.no_data_matters(ctx) or ctx.tracks(ctx.row_count) or ctx.tracks(ctx.found_rows)
     all_null = all(assignments.is_untouched(ctx, target) for target in targets)
     if single and (rows.cardinality is Cardinality.ONE or (all_null and not is_watched)):
-        put(ctx, targets, rows, single())
+        item = single()
+        # A query that fails leaves its targets as they were.
+        is_kept = ctx.handlers and not all_null and not queries.plain_items(ctx, query.tokens)
+        put(ctx, targets, rows, ctx.keep(row_name(item), item) if is_kept else item, strict_column)
         _found(ctx, query, ir.TRUE)
         return
     listed = None
@@ -141,7 +153,7 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows) -> None:
         missing = is_empty(listed)
         item = ir.Method(rows.element, listed, "get", (ir.integer(0),), nullable=not rows.solid)
     with ctx.collect() as if_found:
-        put(ctx, targets, rows, item)
+        put(ctx, targets, rows, item, strict_column)
         if listed and not rows.single:
             ctx.emit(Evaluate(Apply(VOID, "Rows", "refuseSeveral", (listed,), Nulls.NEVER, may_fail=True)))
         _found(ctx, query, ir.TRUE)
@@ -149,6 +161,20 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows) -> None:
         _found(ctx, query, ir.FALSE)
         mysql_handlers.no_data(ctx, is_error=False)
     ctx.emit(If(ir.negate(missing), if_found, if_missing))
+
+
+def _note_reads_of_targets(ctx: Context, targets: Sequence[expr.Node], query: tree.StaticQuery) -> None:
+    names = [variable_key(target) for target in targets]
+    for index, place in enumerate(output_items(query.tokens)):
+        for at in place:
+            token = query.tokens[at]
+            is_bare = token.kind is not TokenKind.STRING and query.tokens[at - 1].key not in (".", "AS")
+            if is_bare and token.value.lower() in names[:index]:
+                message = (
+                    f"This SELECT INTO reads {token.value} after assigning it. MySQL may use the new value there;"
+                    " the Java uses the old one."
+                )
+                ctx.note(ctx.span, "target-read-again", "review", message)
 
 
 def clear(ctx: Context, targets: Sequence[expr.Node]) -> None:

@@ -5,12 +5,15 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from engine.ir.lowering.mysql_settings import carry_sql_mode
+from engine.ir.lowering.mysql_strictness import naming
 from engine.ir.lowering.routine import lower_routine
 from engine.ir.lowering.row_source import is_row
 from engine.ir.lowering.schema import Schema
 from engine.ir.lowering.survey import Survey
 from engine.ir.routines import LoweredRoutine, Results, ResultSlot
 from engine.ir.shapes import same_java
+from engine.ir.statements import Assign, walk
 from engine.ir.words import words_of
 from engine.options import Dialect
 from engine.sql import statement_tree as tree
@@ -50,6 +53,8 @@ class ModuleLowering:
                 assumed = self._under_way[routine]
                 if assumed and not same_java(assumed.type, lowered.results.type):
                     raise Untranslatable(routine.statement.span, "it calls itself and also sends result sets")
+                if self.module.dialect is Dialect.MYSQL:
+                    self._finish_mysql(lowered)
             except Untranslatable as problem:
                 self._lowered[routine] = problem
             except RecursionError:
@@ -62,6 +67,43 @@ class ModuleLowering:
             finally:
                 del self._under_way[routine]
         return self._lowered[routine]
+
+    def _finish_mysql(self, lowered: LoweredRoutine) -> None:
+        routine = lowered.routine
+        carry_sql_mode(lowered)
+        if any(survey.reads_messages for survey in self._with_callers(routine)):
+            for each in walk(lowered.body):
+                if isinstance(each, Assign) and each.variable.role != "helper":
+                    each.value = naming(each.value, each.variable.name)
+        if self._under_way[routine]:
+            message = (
+                "It calls itself. MySQL fails such a call in a function, and in a procedure beyond"
+                " max_sp_recursion_depth, which is 0 by default. The Java has no such limit."
+            )
+            lowered.findings.append(routine.statement.span.finding("recursion", "review", message))
+
+    def _with_callers(self, routine: Routine) -> list[Survey]:
+        routines = {routine, *self._reaching(routine)}
+        return [survey for survey in self._readable() if survey.routine in routines]
+
+    def runs_under_handler(self, routine: Routine) -> bool:
+        return any("HANDLER" in survey.words for survey in self._with_callers(routine))
+
+    def writes(self, routine: Routine) -> bool:
+        """Whether a routine that has been lowered may change a table."""
+        lowered = self._lowered.get(routine)
+        if not isinstance(lowered, LoweredRoutine):
+            return False
+        return any(query.writes for query in lowered.queries()) or bool(self.survey(routine).calls)
+
+    @cached_property
+    def stacks_conditions(self) -> bool:
+        """Whether GET DIAGNOSTICS may find the two conditions that a RESIGNAL with a SQLSTATE leaves."""
+        return any(
+            any("DIAGNOSTICS" in each.words for each in self._with_callers(survey.routine))
+            for survey in self._readable()
+            if any(isinstance(each, tree.Signal) and each.again and each.condition for each in survey.walk())
+        )
 
     def results_of(self, routine: Routine, call: Span) -> Results:
         if routine in self._under_way:

@@ -30,10 +30,11 @@ _KNOWN_CODES = {
     **{"1048": "column cannot be null", "1062": "duplicate key", "1146": "no such table", "1172": "too many rows"},
     **{"1205": "lock wait timeout", "1213": "deadlock", "1264": "out of range", "1406": "data too long"},
     **{"1451": "row is referenced", "1452": "no referenced row", "3819": "check violated", "1329": "no data"},
+    "1265": "data truncated",
 }
 _KNOWN_STATES = {"23000": "constraint violation", "40001": "serialization failure"}
 _ITEMS = {"MESSAGE_TEXT": ("message", TEXT), "RETURNED_SQLSTATE": ("sqlState", TEXT), "MYSQL_ERRNO": ("code", INT)}
-_BLANK_ITEMS = ("CONSTRAINT_CATALOG", "CONSTRAINT_SCHEMA", "CONSTRAINT_NAME", "CATALOG_NAME", "CURSOR_NAME")
+_SIGNAL_ITEMS = ("CONSTRAINT_CATALOG", "CONSTRAINT_SCHEMA", "CONSTRAINT_NAME", "CATALOG_NAME", "CURSOR_NAME")
 
 
 @dataclass(eq=False)
@@ -64,6 +65,12 @@ def _resolved(ctx: Context, condition: Condition) -> tuple[Condition, str | None
 def block_with_handlers(ctx: Context, block: tree.Block) -> None:
     ctx.features.add("handler")
     handlers = [Handler(each, [_resolved(ctx, condition) for condition in each.conditions]) for each in block.handlers]
+    if any(condition.kind == "warning" for handler in handlers for condition, _ in handler.conditions):
+        message = (
+            "In the Java, SQLWARNING takes the warnings of this routine's own SQL and SIGNALs, and rounding in SET."
+            " MySQL also gives it those of other expressions, and one that a called procedure ends with."
+        )
+        ctx.note(ctx.span, "warning-handler", "warning", message)
     scope = HandlerScope(handlers, ctx.names, ctx.targets[-1])
     ctx.emit(Assign(scope.running, ir.FALSE, droppable=True))
     ctx.handlers.append(scope)
@@ -102,7 +109,7 @@ def _unguarded(body: list[Stmt]) -> list[Stmt]:
     """Of an IF, a CASE or a loop, only its own conditions: each statement inside has its own guard."""
     parts: list[Stmt] = []
     for statement in body:
-        parts += [statement] if isinstance(statement, Throw) else map(Evaluate, statement.expressions())
+        parts += [statement] if isinstance(statement, Throw | stmt.Rethrow) else map(Evaluate, statement.expressions())
         inner = (each for part in statement.bodies() for each in part if each.span in (None, statement.span))
         parts += _unguarded(list(inner))
     return parts
@@ -145,6 +152,10 @@ def _test(handler: Handler, error: ir.Variable, scope: HandlerScope, outranking:
     tests = []
     for condition, name in handler.conditions:
         closer = [entry for entry in rivals if _RANKS[entry[0].kind] < min(_RANKS[condition.kind], 2)]
+        if _RANKS[condition.kind] == _RANKS["warning"]:
+            # A SELECT INTO that finds nothing is of both classes.
+            earlier = scope.handlers[: scope.handlers.index(handler)]
+            closer += [c for each in earlier for c in each.conditions if c in rivals and _RANKS[c[0].kind] == 3]
         tests.append(
             ir.join("AND", [_matches(error, condition, name), *(ir.negate(_matches(error, *c)) for c in closer)])
         )
@@ -168,6 +179,8 @@ def _is_no_data(condition: Condition) -> bool:
 def _can_catch(ctx: Context, handler: Handler, body: Sequence[Stmt]) -> bool:
     parts = list(stmt.all_expressions(body))
     thrown = [each.error for each in stmt.walk(body) if isinstance(each, Throw)]
+    again = (each.error for each in stmt.walk(body) if isinstance(each, stmt.Rethrow))
+    thrown += [error for error in again if ctx.error and error.variable is ctx.error.variable]
     states = {_state_of(error) for error in thrown}
     callees = [ctx.module.survey(part.routine) for part in parts if isinstance(part, ir.CallRoutine)]
     warns = any(isinstance(part, Apply) and part.method == "raiseWarning" for part in parts)
@@ -189,6 +202,10 @@ def _state_of(error: Expr) -> str | None:
     """Of an error that is raised here; None if it is not known until then."""
     if isinstance(error, Apply) and error.method.startswith("noData"):
         return "02000"
+    if isinstance(error, ir.Method):
+        return _state_of(error.args[0]) if error.name == "followedBy" else "01000"
+    if isinstance(error, Apply) and error.method == "withItem":
+        return _state_of(error.args[0])
     state = error.args[0] if isinstance(error, ir.New | Apply) else None
     return str(state.value) if isinstance(state, Literal) else None
 
@@ -262,10 +279,18 @@ def no_data(ctx: Context, *, is_error: bool) -> None:
         ctx.emit(caught, *body, control.leave(ctx.handlers[depth].block))
 
 
-def check_warnings(ctx: Context) -> None:
-    """After a statement that may have warned, where a handler waits for that."""
-    if _handler_for(ctx, "01000", "", is_warning=True):
-        ctx.emit(Evaluate(Apply(VOID, SESSION, "raiseWarning", (), Nulls.NEVER, may_fail=True, volatile=True)))
+def waits_for_warnings(ctx: Context) -> bool:
+    return _handler_for(ctx, "01000", "1265", is_warning=True) is not None
+
+
+def check_warnings(ctx: Context, *, ignores: bool) -> None:
+    """After a statement that may have warned, where a handler waits for that. IGNORE makes errors into warnings."""
+    watched = {"1265": "01000", **dict.fromkeys(("1048", "1062", "1451", "1452") * ignores, "23000")}
+    codes = [code for code, state in watched.items() if _handler_for(ctx, state, code, is_warning=True)]
+    takes_all = _handler_for(ctx, "HY000", "", is_warning=True) is not None
+    if codes or takes_all:
+        args = () if takes_all else tuple(ir.Named(INT, int(code), _KNOWN_CODES[code]) for code in codes)
+        ctx.emit(Evaluate(Apply(VOID, SESSION, "raiseWarning", args, Nulls.NEVER, may_fail=True, volatile=True)))
 
 
 def signal(ctx: Context, statement: tree.Signal) -> None:
@@ -273,10 +298,9 @@ def signal(ctx: Context, statement: tree.Signal) -> None:
     if statement.again and ctx.error is None:
         ctx.emit(Throw(new_error("0K000", "RESIGNAL when handler not active", 1645)))
         return
-    state = _resolved(ctx, statement.condition)[0].value if statement.condition else None
+    condition, name = _resolved(ctx, statement.condition) if statement.condition else (None, None)
+    state = condition.value if condition else None
     items = dict(statement.items)
-    if others := sorted(items.keys() - {"MESSAGE_TEXT", "MYSQL_ERRNO"}):
-        ctx.note(ctx.span, "signal-items", "warning", f"The Java exception does not carry {', '.join(others)}.")
     caught = ir.read(ctx.error.variable) if statement.again and ctx.error else None
     if caught and ctx.error and state is None and not items:
         again = rethrow(ctx.error.variable)
@@ -295,9 +319,24 @@ def signal(ctx: Context, statement: tree.Signal) -> None:
         ctx.emit(stmt.Log("warn", ["", ""], ir.ListOf(VOID, (message,))))
         return
     raised = ir.text(state) if state else ir.Method(TEXT, caught or message, "sqlState")
+    raised = ir.Named(TEXT, state, name) if name else raised
     is_usual = isinstance(code, Literal) and code.value == 1644
     args = (raised, message) if is_usual else (raised, code, message)
-    ctx.emit(Throw(Apply(ROUTINE_EXCEPTION, "SqlError", "signal", args, Nulls.NEVER)))
+    error: Expr = Apply(ROUTINE_EXCEPTION, "SqlError", "signal", args, Nulls.NEVER)
+    for item in (each for each in items if each not in _ITEMS):
+        value = convert(ctx, values.expression(ctx, items[item]), TEXT)
+        error = Apply(ROUTINE_EXCEPTION, "SqlError", "withItem", (error, ir.text(item), value), Nulls.NEVER)
+    if caught and state and ctx.module.stacks_conditions:
+        error = ir.Method(ROUTINE_EXCEPTION, caught, "followedBy", (error,))
+    ctx.emit(Throw(error))
+
+
+def _chosen(ctx: Context, error: ActiveError, statement: tree.GetDiagnostics) -> Expr:
+    """The condition that GET DIAGNOSTICS asks for. There is only one, unless a RESIGNAL has added another."""
+    if statement.condition is None or not ctx.module.stacks_conditions:
+        return ir.read(error.variable)
+    number = values.typed(ctx, statement.condition, INT)
+    return ir.Method(SQL_ERROR, ir.read(error.variable), "condition", (number,))
 
 
 def get_diagnostics(ctx: Context, statement: tree.GetDiagnostics) -> None:
@@ -314,7 +353,9 @@ def get_diagnostics(ctx: Context, statement: tree.GetDiagnostics) -> None:
         elif error is None:
             raise ctx.refuse(f"{item} is read outside a handler, where Java keeps no diagnostics")
         elif item == "NUMBER":
-            assignments.store(ctx, target, ir.integer(int(bool(is_shown))))
+            count = ir.Method(INT, ir.read(error.variable), "conditionCount")
+            is_counted = is_shown and ctx.module.stacks_conditions
+            assignments.store(ctx, target, count if is_counted else ir.integer(int(bool(is_shown))))
         elif not is_shown:
             message = (
                 "The statement before this GET DIAGNOSTICS empties the diagnostics area, so MySQL assigns nothing"
@@ -322,9 +363,8 @@ def get_diagnostics(ctx: Context, statement: tree.GetDiagnostics) -> None:
             )
             ctx.note(ctx.span, "diagnostics-cleared", "warning", message)
         elif item in _ITEMS:
-            assignments.store(ctx, target, ir.Method(_ITEMS[item][1], ir.read(error.variable), _ITEMS[item][0]))
-        elif item in (*_BLANK_ITEMS, "SCHEMA_NAME", "TABLE_NAME", "COLUMN_NAME"):
-            # MySQL fills these in only for a SIGNAL that sets them, which has its own finding.
-            assignments.store(ctx, target, ir.text(""))
+            assignments.store(ctx, target, ir.Method(_ITEMS[item][1], _chosen(ctx, error, statement), _ITEMS[item][0]))
+        elif item in (*_SIGNAL_ITEMS, "SCHEMA_NAME", "TABLE_NAME", "COLUMN_NAME"):
+            assignments.store(ctx, target, ir.Method(TEXT, _chosen(ctx, error, statement), "item", (ir.text(item),)))
         else:
             raise ctx.refuse(f"the diagnostics item {item} has no Java form")

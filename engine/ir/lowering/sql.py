@@ -1,33 +1,48 @@
 """Statements that run in the database: DML, result sets, temporary tables and transaction control."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.analysis.statement import SqlStatement, plain_statement
-from engine.ir.lowering import database_values, dynamic, into, mysql_handlers, queries, results, values
+from engine.ir.lowering import (
+    assignments,
+    database_values,
+    dynamic,
+    into,
+    mysql_handlers,
+    mysql_settings,
+    mysql_strictness,
+    postgres_sql,
+    queries,
+    results,
+    values,
+)
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.errors import new_error
 from engine.ir.lowering.row_source import Wish
 from engine.ir.lowering.schema import add_query_columns
+from engine.ir.lowering.variables import Symbol
 from engine.ir.queries import Wording
 from engine.ir.statements import Assign, Evaluate, Throw
 from engine.ir.values import SESSION, Apply, Expr, Nulls
 from engine.ir.words import bare_name
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
-from engine.sql.create_table import parse_create_table
-from engine.sql.cursor import Cursor
+from engine.sql.alter_table import Alteration
+from engine.sql.create_table import TableReader, parse_create_table
+from engine.sql.cursor import Cursor, span_of, split_at_commas
 from engine.sql.expression_parser import QUERY_STARTS, parse_expression
 from engine.sql.select_list import closing, find_keyword, list_items
 from engine.sql.tokens import Token, TokenKind, tokenize
-from engine.sql.types import BOOLEAN, INT, VOID
+from engine.sql.types import BOOLEAN, INT, VOID, Kind
 
 _CHANGES = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
 _NOISE = ("IF", "NOT", "EXISTS", "TEMPORARY", "TEMP", "LOCAL", "GLOBAL", "UNLOGGED", "ONLY", "TABLE")
 _SESSION_METHODS = {
     **{"start": "startTransaction", "commit": "commit", "rollback": "rollback", "savepoint": "savepoint"},
-    **{"rollback to": "rollbackTo", "release": "releaseSavepoint"},
+    **{"rollback to": "rollbackTo", "release": "releaseSavepoint", "start reading": "startReadOnlyTransaction"},
 }
 
 
@@ -35,17 +50,43 @@ def statement(ctx: Context, sql: tree.Sql) -> None:
     if isinstance(sql.query, tree.DynamicQuery):
         dynamic.execute(ctx, sql)
         return
-    tokens = sql.query.tokens
-    if sql.into:
-        into.select_into(ctx, sql)
-    elif is_query(tokens):
-        _select(ctx, sql.query, discards=sql.discards)
-    elif tokens[0].key in (*_CHANGES, "WITH"):
-        _change(ctx, tokens)
-    else:
-        _command(ctx, tokens)
-    if ctx.mysql:
-        mysql_handlers.check_warnings(ctx)
+    with ctx.scope():
+        tokens = (
+            _with_own_state(ctx, sql.query.tokens) if ctx.mysql else postgres_sql.by_current_key(ctx, sql.query.tokens)
+        )
+        query = tree.StaticQuery(tokens)
+        if sql.into:
+            into.select_into(ctx, replace(sql, query=query))
+        elif is_query(tokens):
+            _select(ctx, query, discards=sql.discards)
+        elif tokens[0].key in (*_CHANGES, "WITH"):
+            _change(ctx, tokens)
+        elif ctx.mysql and tokens[0].key == "SET":
+            mysql_settings.set_setting(ctx, tokens)
+        else:
+            _command(ctx, tokens)
+    if ctx.mysql and not queries.plain_items(ctx, sql.query.tokens):
+        mysql_handlers.check_warnings(ctx, ignores=any(token.key == "IGNORE" for token in tokens[:3]))
+
+
+def _with_own_state(ctx: Context, tokens: Sequence[Token]) -> Sequence[Token]:
+    """Bind what now lives in Java: the text of a dynamic statement, ROW_COUNT() and FOUND_ROWS()."""
+    if queries.plain_items(ctx, tokens):
+        return tokens
+    counts = {"ROW_COUNT": ctx.row_count}
+    counts |= {} if "SQL_CALC_FOUND_ROWS" in ctx.survey.words else {"FOUND_ROWS": ctx.found_rows}
+    bound = [
+        Token(TokenKind.QUOTED, token.span, token.value.lower(), "")
+        if token.kind is TokenKind.VARIABLE and token.value.lower() in ctx.survey.statement_texts
+        else token
+        for token in tokens
+    ]
+    for index in reversed(range(len(tokens) - 2)):
+        count = counts.get(tokens[index].key)
+        if count and tokens[index + 1].key == "(":
+            ctx.declare(Symbol(count.name, count, ctx.body))
+            bound[index : index + 3] = [Token(TokenKind.QUOTED, span_of(tokens[index : index + 3]), count.name, "")]
+    return bound
 
 
 def is_query(tokens: Sequence[Token]) -> bool:
@@ -59,7 +100,7 @@ def _select(ctx: Context, query: tree.StaticQuery, *, discards: bool) -> None:
     elif ctx.mysql:
         result_set(ctx, query)
     else:
-        raise ctx.refuse("this query has no INTO, so PostgreSQL refuses it when it runs (42601)")
+        postgres_sql.no_destination(ctx)
 
 
 def result_set(ctx: Context, query: tree.StaticQuery | tree.DynamicQuery) -> None:
@@ -111,8 +152,6 @@ def _counted(ctx: Context, count: Expr) -> None:
 
 
 def _change(ctx: Context, tokens: Sequence[Token]) -> None:
-    if [token.key for token in tokens[-3:-1]] == ["CURRENT", "OF"]:
-        raise ctx.refuse("WHERE CURRENT OF has no translation; name the row by its key")
     sql, computed = database_values.with_java_parts(ctx, tokens, _calls_among_values(ctx, tokens))
     if sql.gives_rows and ctx.source.language != "sql":
         raise ctx.refuse("this statement has RETURNING but no INTO, so PostgreSQL refuses it when it runs (42601)")
@@ -120,7 +159,10 @@ def _change(ctx: Context, tokens: Sequence[Token]) -> None:
         listed = queries.statement_rows(ctx, sql, Wish()).listed()
         ctx.emit(Evaluate(database_values.substituted(listed, computed)))
     else:
-        _counted(ctx, database_values.substituted(sql.count(), computed))
+        copied = mysql_strictness.copying(ctx, sql, computed)
+        with ctx.collect() as body:
+            _counted(ctx, database_values.substituted(sql.count(), computed))
+        ctx.emit(*mysql_strictness.reporting_copies(body, copied))
 
 
 def _calls_among_values(ctx: Context, tokens: Sequence[Token]) -> list[expr.Node]:
@@ -138,29 +180,33 @@ def _calls_among_values(ctx: Context, tokens: Sequence[Token]) -> list[expr.Node
         for node in nodes
         if database_values.is_routine_call(ctx, node)
         and all(ctx.symbol(part.parts) for part in node.walk() if isinstance(part, expr.Name))
+        # If the INSERT fails, only the server can undo what the function wrote.
+        and not (ctx.mysql and assignments.calls_a_writer(ctx, values.value(ctx, node)))
     ]
 
 
 def _command(ctx: Context, tokens: Sequence[Token]) -> None:
     keys = [token.key for token in tokens]
     if keys[0] == "CREATE" and "TABLE" in keys[:4]:
-        ctx.emit(Evaluate(_create_table(ctx, tokens)))
+        count = _create_table(ctx, tokens)
     else:
-        if any(token.kind is TokenKind.POSITIONAL for token in tokens) or _names_variable(ctx, tokens):
+        if any(token.kind is TokenKind.POSITIONAL for token in tokens):
             raise ctx.refuse(f"a variable cannot be bound in {keys[0]}")
-        ctx.emit(Evaluate(plain_statement(tokens, ctx, *_command_wording(ctx, tokens))))
+        if keys[:2] == ["ALTER", "TABLE"]:
+            _alter_temporary_table(ctx, Cursor(tokens[2:], ctx.grammar.dialect))
+        count = plain_statement(tokens, ctx, *_command_wording(ctx, tokens))
     is_temporary = {"TEMPORARY", "TEMP"} & set(keys[:3]) or any(
         ctx.fold(t.value) in ctx.temporary_tables for t in tokens
     )
     if keys[0] not in ("SET", "LOCK", "NOTIFY", "RESET") and not is_temporary:
         ctx.note(ctx.span, "ddl", "warning", f"It runs {keys[0]}, so the application's account needs that right.")
-    ctx.set_status(ctx.row_count, ir.integer(0))
-
-
-def _names_variable(ctx: Context, tokens: Sequence[Token]) -> bool:
-    """Only MySQL reads variables in such statements, and only after `=`."""
-    start = find_keyword(tokens, ("=",)) if ctx.mysql and tokens[0].key == "SET" else None
-    return start is not None and any(token.is_name and ctx.symbol([token.value]) for token in tokens[start:])
+    if ctx.mysql:
+        _counted(ctx, count)
+    elif keys[0] == "CREATE" and "SELECT" in keys and ctx.tracks(ctx.row_count):
+        ctx.emit(Assign(ctx.row_count, count, droppable=True))
+    else:
+        ctx.emit(Evaluate(count))
+        ctx.set_status(ctx.row_count, ir.integer(0))
 
 
 def _command_wording(ctx: Context, tokens: Sequence[Token]) -> tuple[Wording, str | None]:
@@ -187,6 +233,8 @@ def _create_table(ctx: Context, tokens: Sequence[Token]) -> Expr:
         sql = SqlStatement(query, ctx)
         if sql.outputs is not None:
             add_query_columns(table, [output.field() for output in sql.outputs])
+        if ctx.mysql:
+            _keep_declared_types(sql)
         sql.name_variables()
         sql.wording, sql.resolver.subject = Wording("create", marks=sql.wording.marks), table.name
         after = [token for token in tokens if token.span.start >= table.query.end]
@@ -197,6 +245,28 @@ def _create_table(ctx: Context, tokens: Sequence[Token]) -> Expr:
     ctx.temporary_tables[ctx.fold(table.name)] = table
     ctx.module.remember_temporary_table(ctx.fold(table.name), table)
     return run
+
+
+def _alter_temporary_table(ctx: Context, cursor: Cursor) -> None:
+    name = ctx.fold(cursor.qualified_name()[-1])
+    if table := ctx.temporary_tables.get(name):
+        altered = ctx.temporary_tables[name] = replace(table, columns=list(table.columns), unique_keys=[])
+        alteration = Alteration(altered, TableReader(ctx.grammar.catalog, ctx.grammar.search_path))
+        for action in split_at_commas(cursor.until(())):
+            alteration.apply(Cursor(action, ctx.grammar.dialect))
+
+
+def _keep_declared_types(sql: SqlStatement) -> None:
+    """A column made from a variable has the variable's type. From a bound value it would only fit that value."""
+    selected = {id(output.item.unalias()) for output in sql.outputs or ()}
+    for place, (reference, node) in sql.resolver.bindings.items():
+        type_ = reference.value.type
+        casts = {Kind.DECIMAL: f"DECIMAL({type_.precision}, {type_.scale})", Kind.INTEGER: "SIGNED"}
+        casts |= {Kind.TEXT: f"CHAR({type_.length or 16383})"}
+        if id(node) in selected and type_.kind in casts:
+            # NULLIF also lets the column hold NULL.
+            sql.text.insert_before(place.start, "NULLIF(CAST(")
+            sql.text.insert_after(place.stop - 1, f" AS {casts[type_.kind]}), NULL)")
 
 
 def transaction(ctx: Context, statement: tree.Transaction) -> None:

@@ -1,6 +1,7 @@
 """What has to be known of a whole routine before its first statement can be lowered."""
 
 import itertools
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,12 +16,12 @@ from engine.sql.expression_parser import Grammar
 from engine.sql.module import Routine
 from engine.sql.mysql_body import MySqlBodyParser
 from engine.sql.postgres_body import PostgresBodyParser
-from engine.sql.source import Untranslatable
+from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import TokenKind, tokenize
 
 _STATUS_WORDS = {"FOUND": "found", "ROW_COUNT": "row count", "FOUND_ROWS": "found rows"}
 _LOGICAL = (expr.Not, expr.Logical, expr.Comparison, expr.Is, expr.Between, expr.In)
-_JOINERS = ("||", "concat", "concat_ws", "format", "if", "coalesce", "ifnull")
+_JOINERS = ("||", "concat", "concat_ws", "format", "if", "coalesce", "ifnull", "replace")
 _PREFERENCES: dict[str, Literal["variable", "column"]] = {"use_variable": "variable", "use_column": "column"}
 
 
@@ -119,11 +120,38 @@ class Survey:
                 key = variable_key(piece)
                 values = [value for value in self.values.get(key, [None]) if value]
                 is_assigned_plainly = len(values) == len(self.values.get(key, [None]))
-                has_text = any(isinstance(each, expr.Value) for value in values for each in text_pieces(value))
-                if key not in found and key not in parameters and is_assigned_plainly and has_text:
+                if key not in found and key not in parameters and is_assigned_plainly and self._has_text(key):
                     found.add(key)
                     pending += values
         return found
+
+    def _has_text(self, key: str, seen: frozenset[str] = frozenset()) -> bool:
+        """Whether some of the routine's own words come into a variable."""
+        pieces = (piece for value in self.values.get(key, ()) if value for piece in text_pieces(value))
+        return key not in seen and any(
+            isinstance(piece, expr.Value) or self._has_text(variable_key(piece), seen | {key}) for piece in pieces
+        )
+
+    def reaching(self, key: str, use: Span) -> list[expr.Node]:
+        """The values assigned to a variable that it may still hold, or have been built from, at this place."""
+        given = [value for value in self.values.get(key, ()) if value]
+        in_handlers = any(key in _assigned_keys(each) for each in self.walk() if isinstance(each, tree.Handler))
+        start, end = 0, use.start
+        for owner in () if in_handlers else (each for each in self.walk() if _holds(each.span, use)):
+            # A later pass of a loop brings what is assigned further down.
+            end = max(end, owner.span.end) if isinstance(owner, tree.Loop) else end
+            for body in (each for each in _bodies(owner) if any(_holds(inner.span, use) for inner in each)):
+                for earlier in (each for each in body if isinstance(each, tree.Assign)):
+                    for target, value in earlier.pairs:
+                        is_fresh = all(variable_key(part) != key for part in value.walk())
+                        if variable_key(target) == key and is_fresh and value.span.end <= use.start:
+                            start, end = value.span.start, use.start
+        return given if in_handlers else [value for value in given if start <= value.span.start < end]
+
+    @cached_property
+    def reads_messages(self) -> bool:
+        diagnostics = (each for each in self.walk() if isinstance(each, tree.GetDiagnostics))
+        return any(item == "MESSAGE_TEXT" for each in diagnostics for _, item in each.items)
 
     @cached_property
     def user_variables_set_by_sql(self) -> set[str]:
@@ -132,9 +160,30 @@ class Survey:
             part.tokens for statement in self.walk() for part in statement.parts() if isinstance(part, tree.StaticQuery)
         )
         pairs = (pair for tokens in in_sql for pair in itertools.pairwise(tokens))
+        strings = (token.value.lower() for token in self.tokens if token.kind is TokenKind.STRING)
+        in_dynamic_sql = re.findall(r"@[\w$]+", " ".join(strings)) if "PREPARE" in self.words else []
         return {
-            first.value.lower() for first, second in pairs if first.kind is TokenKind.VARIABLE and second.key == ":="
+            *in_dynamic_sql,
+            *(
+                first.value.lower()
+                for first, second in pairs
+                if first.kind is TokenKind.VARIABLE and second.key == ":="
+            ),
         }
+
+
+def _holds(outer: Span, inner: Span) -> bool:
+    return outer.start <= inner.start < outer.end
+
+
+def _bodies(statement: tree.Statement) -> list[list[tree.Statement]]:
+    if isinstance(statement, tree.Choice):
+        return [*(body for _, body in statement.branches), statement.otherwise or []]
+    return [getattr(statement, "body", [])]
+
+
+def _assigned_keys(statement: tree.Statement) -> set[str]:
+    return {variable_key(target) for inner in statement.walk() for target in written_by(inner)}
 
 
 def variable_key(node: expr.Node) -> str:

@@ -46,6 +46,13 @@ final class Values {
         if (value instanceof Object[] array) {
             return describe(Arrays.asList(array));
         }
+        if (value instanceof List<?> row && value.getClass().getSimpleName().equals("DynamicRow")) {
+            ObjectNode columns = NODES.objectNode();
+            for (Object column : row) {
+                columns.set("column " + (columns.size() + 1), describe(column));
+            }
+            return NODES.objectNode().set("record", columns);
+        }
         if (value instanceof List<?> list) {
             ArrayNode elements = NODES.arrayNode();
             for (Object element : list) {

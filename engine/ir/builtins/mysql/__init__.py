@@ -27,18 +27,18 @@ class MySqlSemantics:
 
     def __init__(self, collation: str = "utf8mb4_0900_ai_ci", sql_mode: frozenset[str] | None = None) -> None:
         modes = DEFAULT_SQL_MODE if sql_mode is None else frozenset(mode.upper() for mode in sql_mode)
-        self._mode = Mode(collation.lower(), modes)
+        self.mode = Mode(collation.lower(), modes)
 
     @cached_property
     def lenient(self) -> "MySqlSemantics":
         """For the places where strict mode only warns: conditions of IF, CASE and loops, SET @x, and result sets."""
         twin = copy(self)
-        twin._mode = replace(self._mode, lenient=True)
+        twin.mode = replace(self.mode, lenient=True)
         return twin
 
     @property
     def builtins(self) -> Registry:
-        return _declarations(self._mode)
+        return _declarations(self.mode)
 
     def number(self, text: str) -> Literal:
         return folding.number(text)
@@ -47,23 +47,23 @@ class MySqlSemantics:
         return types.string(value)
 
     def call(self, name: str, args: Sequence[Expr]) -> Expr | None:
-        return self.builtins.call(name, args, partial(arguments.fit, self._mode))
+        return self.builtins.call(name, args, partial(arguments.fit, self.mode))
 
     def result_type(self, name: str, args: Sequence[Expr]) -> SqlType | None:
         if is_surprising(name, args):
             return UNKNOWN
         if translated := self.call(name, args):
             return translated.type
-        return server_type(self._mode, name, args) or (UNKNOWN if name in self.builtins else None)
+        return server_type(self.mode, name, args) or (UNKNOWN if name in self.builtins else None)
 
     def convert(self, value: Expr, target: SqlType, how: Conversion) -> Expr | None:
-        return conversions.convert(self._mode, value, target, how)
+        return conversions.convert(self.mode, value, target, how)
 
     def common_type(self, values: Sequence[Expr]) -> SqlType:
-        return comparisons.common_type(self._mode, values)
+        return comparisons.common_type(self.mode, values)
 
     def operands(self, left: Expr, right: Expr, *, ordered: bool) -> Operands | None:
-        return comparisons.operands(self._mode, left, right)
+        return comparisons.operands(self.mode, left, right)
 
     def truth(self, value: Expr) -> Expr | None:
-        return comparisons.truth(self._mode, value)
+        return comparisons.truth(self.mode, value)

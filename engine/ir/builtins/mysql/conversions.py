@@ -190,7 +190,7 @@ def _to_text(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
         return java("Texts.rtrim", target, kept) if target.name == "char" else kept
     if target.name == "char":
         return java("TextCasts.fixedChar", target, written, target.length, fails=True)
-    method = "copyVarchar" if _is_copied(mode, value, target) else "varchar"
+    method = "copyVarchar" if is_copied(mode, value, target) else "varchar"
     return java(f"TextCasts.{method}", target, written, target.length, fails=True)
 
 
@@ -212,7 +212,7 @@ def _as_string(value: Expr, target: SqlType) -> Expr:
     return java("Texts.text", target, value, fails=value.type.kind in (Kind.BYTES, Kind.UNKNOWN))
 
 
-def _is_copied(mode: Mode, value: Expr, target: SqlType) -> bool:
+def is_copied(mode: Mode, value: Expr, target: SqlType) -> bool:
     """Whether the server copies field to field: a bare VARCHAR or VARBINARY, stored in the same way as the target."""
     source = value.type
     return (
@@ -257,7 +257,7 @@ def _to_bytes(mode: Mode, value: Expr, target: SqlType) -> Expr | None:
         return java("TextCasts.binary", target, written, limit, fails=True)
     size = value.type.length if value.type.kind is Kind.BYTES else None
     if limit is not None and (size is None or size > limit):
-        method = "copyVarbinary" if _is_copied(mode, value, target) else "varbinary"
+        method = "copyVarbinary" if is_copied(mode, value, target) else "varbinary"
         return java(f"TextCasts.{method}", target, written, limit, fails=True)
     return retyped(value, target) if value.type.kind is Kind.BYTES else java("TextCasts.toBytes", target, written)
 

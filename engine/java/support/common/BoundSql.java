@@ -17,8 +17,16 @@ final class BoundSql {
     private static final Pattern NEEDS_TEXT = Pattern.compile("(?is).*\\b(by|date|time|timestamp|interval|as)\\s*");
     private static final Pattern NUMBER = Pattern.compile("-?\\d+(\\.\\d+)?");
     private static final Pattern HARMLESS = Pattern.compile("(?i)asc|desc|true|false|null|\\d+(\\.\\d+)?|[\\s,.]");
+    // A list for IN, as a caller may pass it.
+    private static final Pattern PLAIN_STRINGS = Pattern.compile("(?:\\s*+'[^'\\\\]*+'\\s*+(?:,|$))++");
+    private static final Pattern BEFORE_STAR = Pattern.compile("(?is).*(\\bselect\\s+|\\.)");
+    private static final Pattern NAME = Pattern.compile("(?U)[`\"]?[\\w$]+[`\"]?");
+    private static final Pattern BEFORE_TABLE = Pattern.compile("(?is).*\\b(from|join|into|update|table)\\s+");
     // Stands for one outside value while the whole text is cut into tokens.
     private static final char PLACE = '\uFFFC';
+
+    // Where they enclose names instead, a backslash does not escape them.
+    private static final boolean DOUBLE_QUOTES_HOLD_STRINGS = SqlSyntax.TOKEN.matcher("\"\\\"\"").matches();
 
     private final StringBuilder text = new StringBuilder();
     private final List<Object> values = new ArrayList<>();
@@ -57,7 +65,8 @@ final class BoundSql {
             source.append(piece.role() == Role.LITERAL ? "'" + PLACE + "'" : PLACE);
         } else {
             String written = SqlSyntax.written(piece);
-            if (written.indexOf(PLACE) >= 0 || (piece.role() == Role.INPUT && written.contains("'"))) {
+            boolean hasQuote = piece.role() == Role.INPUT && written.contains("'");
+            if (written.indexOf(PLACE) >= 0 || (hasQuote && !PLAIN_STRINGS.matcher(written).matches())) {
                 throw SqlSyntax.refused(written);
             }
             source.append(written);
@@ -66,23 +75,36 @@ final class BoundSql {
     }
 
     private boolean isInsideString() {
-        Matcher token = SqlSyntax.TOKEN.matcher(source + "\0'");
+        return closesString("'") || closesString("\"");
+    }
+
+    private boolean closesString(String quote) {
+        Matcher token = SqlSyntax.TOKEN.matcher(source + "\0" + quote);
         String last = "";
         while (token.find()) {
             last = token.group();
         }
-        return last.length() > 1;
+        return isString(last);
+    }
+
+    private static boolean isString(String token) {
+        boolean isQuoted = token.length() > 1 && token.endsWith(token.substring(0, 1));
+        return isQuoted && (token.startsWith("'") || (token.startsWith("\"") && DOUBLE_QUOTES_HOLD_STRINGS));
     }
 
     private void write(String token, BitSet fromOutside) {
         if (fromOutside.isEmpty()) {
             writeOwn(token);
-        } else if (token.indexOf(PLACE) >= 0 && token.endsWith("'")) {
+        } else if (isString(token) && (token.indexOf(PLACE) >= 0 || fromOutside.cardinality() == token.length())) {
             writeValue(filled(token));
+        } else if (token.equals("*") && BEFORE_STAR.matcher(text).matches()) {
+            text.append(token);
         } else if (NUMBER.matcher(token).matches() || HARMLESS.matcher(token).matches() || isNegation(token)) {
             text.append(token);
         } else if (SchemaNames.contains(token.replaceAll("^[`\"]|[`\"]$", ""))) {
             text.append(token);
+        } else if (NAME.matcher(token).matches()) {
+            throw SqlSyntax.unknownName(token, BEFORE_TABLE.matcher(text).matches());
         } else {
             throw SqlSyntax.refused(token);
         }

@@ -3,6 +3,7 @@ package procport.support;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -50,6 +51,26 @@ public final class DynamicSql {
             }
         }
         return optional(joined);
+    }
+
+    /** Puts a part in place of each mark in the code's own words. */
+    public static DynamicSql replaced(DynamicSql template, String mark, DynamicSql part) {
+        if (template == null || part == null) {
+            return null;
+        }
+        List<Piece> pieces = new ArrayList<>();
+        for (Piece piece : template.pieces) {
+            if (piece.role() != Role.WORDS) {
+                pieces.add(piece);
+                continue;
+            }
+            String[] around = piece.value().toString().split(Pattern.quote(mark), -1);
+            for (int index = 0; index < around.length; index++) {
+                pieces.addAll(index == 0 ? List.of() : part.pieces);
+                pieces.add(new Piece(Role.WORDS, around[index]));
+            }
+        }
+        return new DynamicSql(pieces);
     }
 
     /** Nothing in place of NULL. */

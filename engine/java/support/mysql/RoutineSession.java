@@ -6,6 +6,11 @@ import java.sql.Savepoint;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
@@ -22,6 +27,12 @@ public class RoutineSession {
         void run(Connection connection) throws SQLException;
     }
 
+    private static final Set<Integer> STRICT_CODES = Set.of(1292, 1365, 1366, 1411, 1441, 3020, 3155, 3156);
+    // SHOW WARNINGS gives no SQLSTATE.
+    private static final Map<Integer, String> STATES = Map.of(
+            1048, "23000", 1062, "23000", 1264, "22003", 1265, "01000", 1292, "22007", 1365, "22012", 1441, "22008",
+            1451, "23000", 1452, "23000", 3020, "2201E");
+
     private final JdbcTemplate jdbc;
 
     public RoutineSession(DataSource dataSource) {
@@ -30,7 +41,11 @@ public class RoutineSession {
 
     /** Like START TRANSACTION, it first commits what has been done so far. */
     public void startTransaction() {
-        commit();
+        jdbc.execute("START TRANSACTION");
+    }
+
+    public void startReadOnlyTransaction() {
+        jdbc.execute("START TRANSACTION READ ONLY");
     }
 
     public void commit() {
@@ -80,13 +95,39 @@ public class RoutineSession {
         return value("FOUND_ROWS()", Long.class);
     }
 
-    /** Throws the last statement's first warning, if it had one. */
-    public void raiseWarning() {
+    /** Throws the last statement's last warning, if it had one. With codes, only one of those counts. */
+    public void raiseWarning(int... codes) {
+        SqlError.Warning last = null;
+        for (SqlError.Warning warning : warnings()) {
+            if (codes.length == 0 || IntStream.of(codes).anyMatch(code -> code == warning.getErrorCode())) {
+                last = warning;
+            }
+        }
+        if (last != null) {
+            throw last;
+        }
+    }
+
+    /** Passes on what a query has just given. For a routine's variable, a bad operand is an error and no warning. */
+    public <T> T strictly(T value) {
+        for (SqlError.Warning warning : warnings()) {
+            if (STRICT_CODES.contains(warning.getErrorCode())) {
+                throw new RoutineException(warning.getSqlState(), warning.getErrorCode(), warning.getMessage());
+            }
+        }
+        return value;
+    }
+
+    /** A note counts only if it is about rounding, since the others lack the SQLSTATE of a warning. */
+    private List<SqlError.Warning> warnings() {
+        List<SqlError.Warning> found = new ArrayList<>();
         jdbc.query("SHOW WARNINGS", row -> {
-            if (row.getString("Level").equals("Warning")) {
-                throw new SqlError.Warning("01000", row.getInt("Code"), row.getString("Message"));
+            int code = row.getInt("Code");
+            if (row.getString("Level").equals("Warning") || code == 1265) {
+                found.add(new SqlError.Warning(STATES.getOrDefault(code, "HY000"), code, row.getString("Message")));
             }
         });
+        return found;
     }
 
     public LocalDateTime now() {

@@ -1,7 +1,10 @@
 package procport.support;
 
+import java.math.BigDecimal;
 import java.sql.DataTruncation;
 import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 
 /** An error as a handler sees it, whether the database raised it or the Java did. */
@@ -15,8 +18,21 @@ public record SqlError(String sqlState, int code, String message, RuntimeExcepti
             1138, "22004", 1264, "22003", 1265, "01000", 1292, "22007", 1365, "22012", 1367, "22007", 1441, "22008",
             1690, "22003", 3140, "22032", 3141, "22032");
 
+    /** What SIGNAL and RESIGNAL raise. */
+    static class Signal extends RoutineException {
+        private static final long serialVersionUID = 1L;
+
+        private final HashMap<String, String> items = new HashMap<>();
+        // RESIGNAL with a SQLSTATE adds a condition, and keeps the one that was caught.
+        private transient SqlError earlier;
+
+        Signal(String sqlState, int code, String message) {
+            super(sqlState, code, message);
+        }
+    }
+
     /** What the server would have called a mere warning. It is thrown only where a handler waits for it. */
-    static final class Warning extends RoutineException {
+    static final class Warning extends Signal {
         private static final long serialVersionUID = 1L;
 
         Warning(String sqlState, int code, String message) {
@@ -62,7 +78,53 @@ public record SqlError(String sqlState, int code, String message, RuntimeExcepti
         }
         return sqlState.startsWith("01")
                 ? new Warning(sqlState, code, message)
-                : new RoutineException(sqlState, code, message);
+                : new Signal(sqlState, code, message);
+    }
+
+    /** Sets an item such as TABLE_NAME. */
+    public static RoutineException withItem(RoutineException raised, String item, String value) {
+        if (raised instanceof Signal signal) {
+            signal.items.put(item, value);
+        }
+        return raised;
+    }
+
+    /** The note that the server leaves when it rounds a value into a variable, which SQLWARNING catches. */
+    public static void noteRounding(BigDecimal exact, BigDecimal stored, String variable) {
+        if (exact != null && exact.compareTo(stored) != 0) {
+            throw new Warning("01000", 1265, "Data truncated for column '" + variable + "' at row 1");
+        }
+    }
+
+    /** RESIGNAL with a SQLSTATE: this error stays as the earlier condition. */
+    public RoutineException followedBy(RoutineException raised) {
+        if (raised instanceof Signal signal) {
+            signal.earlier = this;
+        }
+        return raised;
+    }
+
+    /** What GET DIAGNOSTICS gives as NUMBER. */
+    public int conditionCount() {
+        return cause instanceof Signal signal && signal.earlier != null ? signal.earlier.conditionCount() + 1 : 1;
+    }
+
+    /** The first condition is the oldest. */
+    public SqlError condition(int number) {
+        return number < conditionCount() && number > 0 ? ((Signal) cause).earlier.condition(number) : this;
+    }
+
+    /** An item such as TABLE_NAME, which only a SIGNAL fills in. */
+    public String item(String name) {
+        return cause instanceof Signal signal ? signal.items.getOrDefault(name, "") : "";
+    }
+
+    /** The server has another error for a text that is too long where it is copied straight from a variable. */
+    public RuntimeException asCopyInto(String... columns) {
+        if (code == 1406 && Arrays.stream(columns).anyMatch(column -> message.contains("'" + column + "'"))) {
+            return new RoutineException("01000", 1265, message.replace("Data too long", "Data truncated"));
+        }
+        return cause;
     }
 
     /** A FETCH past the last row. */

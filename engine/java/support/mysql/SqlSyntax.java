@@ -60,6 +60,12 @@ final class SqlSyntax {
         return new RoutineException("42000", 1064, "'" + text + "' is not a name in the schema");
     }
 
+    /** With the SQLSTATE and number that the server has for a table or a column that does not exist. */
+    static RoutineException unknownName(String name, boolean isTable) {
+        String message = refused(name).getMessage();
+        return isTable ? new RoutineException("42S02", 1146, message) : new RoutineException("42S22", 1054, message);
+    }
+
     static RoutineException nullStatement() {
         return new RoutineException("42000", 1064, "The text of the statement is NULL");
     }
