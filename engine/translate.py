@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from engine.errors import InputError
 from engine.ir.dependencies import Dependencies
 from engine.ir.lowering.module import ModuleLowering
+from engine.ir.probes import Probes
 from engine.ir.review import review_notes
 from engine.ir.routines import LoweredRoutine
 from engine.java.writer import ProjectWriter
@@ -16,9 +17,14 @@ from engine.sql.source import Untranslatable
 from engine.translation import Binding, BoundResultSet, Manifest, Translation, Unit
 
 
-def translate(module: Module, options: Options, excluded: Mapping[str, str] | None = None) -> Translation:
-    """`excluded` gives reasons, by unit id, for which a unit is to be left `manual`. The Java is not yet formatted."""
-    lowering = ModuleLowering(module)
+def translate(
+    module: Module, options: Options, excluded: Mapping[str, str] | None = None, *, probes: Probes | None = None
+) -> Translation:
+    """`excluded` gives reasons, by unit id, for which a unit is to be left `manual`. The Java is not yet formatted.
+
+    With `probes`, it is a copy that reports what each call reaches, and they are filled with what it can report.
+    """
+    lowering = ModuleLowering(module, probes)
     lowered: dict[Routine, LoweredRoutine] = {}
     reasons: dict[Routine, str] = {}
     for routine in (each for each in module.routines if each.kind != "trigger"):
@@ -35,6 +41,10 @@ def translate(module: Module, options: Options, excluded: Mapping[str, str] | No
     _require_tables(module, lowering)
     _drop_callers_of_the_untranslated(lowered, reasons)
     lowered |= {each.lowered.routine.routine: each.lowered.routine for each in loose if each.lowered}
+    if probes:
+        statement_ids = {each.lowered.routine.routine: each.id for each in loose if each.lowered}
+        for routine, each in lowered.items():
+            probes.watch(statement_ids.get(routine, routine.id), each)
     writer = ProjectWriter(list(lowered.values()), options)
     dependencies = Dependencies(module)
     needs = {routine: dependencies.of(each) for routine, each in lowered.items()}

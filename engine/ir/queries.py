@@ -1,11 +1,14 @@
 """A statement that stays SQL: one entry of a mapper."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from engine.sql.catalog import Table
 from engine.sql.source import Span
 from engine.sql.types import SqlType
+
+if TYPE_CHECKING:
+    from engine.ir.analysis.resolver import Resolver
 
 
 @dataclass(frozen=True)
@@ -75,5 +78,9 @@ class Query:
     locks: bool = False
     # A procedural expression that has no Java form.
     stands_in: bool = False
+    # It gives one row whatever the tables hold, as an aggregate or an EXISTS does.
+    always_answers: bool = False
+    # How it was read, for those who make rows to suit it. A binding's `Reference.name` is one of `parameters`.
+    analysis: "Resolver | None" = None
     # The mapper method's exact name, for a loose statement.
     name: str | None = None

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
@@ -18,12 +18,27 @@ SHAPE = '{"name": ..., "routine": ..., "args": {...}}'
 _BETWEEN_CASES = re.compile(r"[\s,]*")
 
 
+# By table, as an outcome names it: its rows in the order in which they are put in, each by column.
+Rows = dict[str, list[dict[str, Any]]]
+
+
+class EarlierCall(BaseModel):
+    routine: str
+    args: dict[str, Any] = {}
+
+
 class Case(BaseModel):
     name: str
     # A unit's id, its name, or its name with the schema.
     routine: str
     # As in the JSON, with each fraction a Decimal.
     args: dict[str, Any] = {}
+    # What the tables hold in place of the seed rows. None for the seed rows themselves.
+    rows: Rows | None = None
+    # Made first on the same connection, say to fill a temporary table.
+    before: list[EarlierCall] = []
+    # `generated` holds made-up values only, and `sampled` also some from the seed rows.
+    origin: Literal["supplied", "generated", "sampled"] = "supplied"
     file: str = "cases"
     line: int | None = None
 

@@ -51,13 +51,18 @@ class JavaSide:
         folders = {PurePosixPath(path.removeprefix(_SOURCES)).parent for path in sources}
         self._packages = sorted(".".join(each.parts) for each in folders if not folders.intersection(each.parents))
 
-    def run(self, call: Call, binding: Binding, arguments: list[Any]) -> Outcome:
-        """An error has the extra key `from_server`: whether the database worded it."""
+    def start(self, call: Call) -> dict[str, str]:
+        """Have Spring running. Gives the connection for this call."""
         database = self._database
         connection = {"url": database.jdbc_url(call), "user": database.user, "password": database.password}
         # Does nothing if Spring is running, and keeps its start out of the case's time.
         project = {"classes": str(self._jvm.classes), "packages": self._packages, "connection": connection}
         self._jvm.request("start", START_SECONDS, **project)
+        return connection
+
+    def run(self, call: Call, binding: Binding, arguments: list[Any]) -> Outcome:
+        """An error has the extra key `from_server`: whether the database worded it."""
+        connection = self.start(call)
         request = {"class": binding.java_class, "method": binding.method, "arguments": arguments}
         try:
             reply: Outcome = self._jvm.request("call", self._seconds, connection=connection, **request)

@@ -60,7 +60,33 @@ class CaseResult(BaseModel):
         return self.status == "agrees"
 
 
+class Missed(BaseModel):
+    """A part of the original that no case reached."""
+
+    line: int
+    kind: Literal["statement", "arm", "handler", "query", "change"]
+    # Its first line.
+    text: str
+    # Which arm, in words.
+    note: str = ""
+
+
+class Coverage(BaseModel):
+    """Of the original's statements, branch arms and handlers. A query counts once it gives a row."""
+
+    points: int
+    missed: list[Missed] = []
+    # Those on which everything was reached.
+    reached_lines: list[int] = []
+
+    @property
+    def share(self) -> float:
+        return 1 - len(self.missed) / self.points if self.points else 1.0
+
+
 class UnitProof(BaseModel):
+    # None where it was not measured.
+    coverage: Coverage | None = None
     cases: list[CaseResult] = []
     # The server's error, where the original cannot be created or lacks something that it needs.
     source_broken: str | None = None

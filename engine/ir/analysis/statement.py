@@ -127,6 +127,8 @@ class SqlStatement:
             writes=tuple(dict.fromkeys(resolver.writes)),
             functions=tuple(dict.fromkeys(routine.id for routine in resolver.values.routines)),
             locks=self.tree.root.find(exp.Lock) is not None,
+            always_answers=self.cardinality is Cardinality.ONE,
+            analysis=resolver,
         )
 
     def _note_what_is_missing(self) -> None:

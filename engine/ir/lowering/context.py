@@ -19,7 +19,7 @@ from engine.sql.catalog import Table
 from engine.sql.expression_tree import Node
 from engine.sql.module import Routine
 from engine.sql.source import Span, Untranslatable
-from engine.sql.statement_tree import Prepare
+from engine.sql.statement_tree import Prepare, Statement
 from engine.sql.types import BOOLEAN, INT, TEXT, UNKNOWN, VOID, Field, Kind, SqlType
 
 if TYPE_CHECKING:
@@ -104,6 +104,10 @@ class Context(Surroundings):
         for statement in statements:
             statement.span = statement.span or self.span
         self.body.extend(statements)
+
+    def reach(self, statement: Statement, arm: int | None = None) -> list[Stmt]:
+        """The probe for a statement or one of its arms, if this is the probed copy."""
+        return self.module.probes.reach(statement, arm) if self.module.probes else []
 
     @contextmanager
     def collect(self) -> Iterator[list[Stmt]]:

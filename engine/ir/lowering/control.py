@@ -27,7 +27,7 @@ from engine.sql import statement_tree as tree
 from engine.sql.tokens import comment_text
 
 # These guard their parts one by one, or have nothing of their own to fail.
-_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.Nothing, tree.Deallocate)
+_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.DeclareCursor, tree.Nothing, tree.Deallocate)
 _KEEP_WARNINGS = (tree.Block, tree.Jump, tree.Nothing, tree.GetDiagnostics)
 
 
@@ -47,6 +47,7 @@ def comments(ctx: Context, statement: tree.Statement) -> None:
 def lower(ctx: Context, statement: tree.Statement) -> None:
     ctx.span = statement.span
     comments(ctx, statement)
+    ctx.emit(*ctx.reach(statement))
     if not isinstance(statement, _KEEP_WARNINGS):
         ctx.set_status(ctx.no_data, ir.FALSE)
     with nullcontext() if isinstance(statement, _SELF_GUARDING) else mysql_handlers.guarded(ctx):
@@ -147,11 +148,11 @@ def _choice(ctx: Context, choice: tree.Choice) -> None:
     if operand and not isinstance(operand, ir.Read):
         operand = ctx.keep("selector", operand)
     branches = []
-    for nodes, body in choice.branches:
+    for arm, (nodes, body) in enumerate(choice.branches):
         ctx.span = choice.span
-        branches.append((_branch_test(ctx, operand, nodes), lowered(ctx, body)))
+        branches.append((_branch_test(ctx, operand, nodes), [*ctx.reach(choice, arm), *lowered(ctx, body)]))
     if choice.otherwise is not None or not choice.is_case:
-        chain = lowered(ctx, choice.otherwise or [])
+        chain = [*ctx.reach(choice, len(branches)), *lowered(ctx, choice.otherwise or [])]
     elif ctx.mysql:
         chain = [Throw(new_error("20000", "Case not found for CASE statement", 1339), span=choice.span)]
     else:
@@ -182,6 +183,6 @@ def _jump(ctx: Context, jump: tree.Jump) -> None:
         raise ctx.refuse(f"there is no loop or block {jump.label or 'here'} to leave or repeat")
     statement = leave(target) if jump.leaves else Continue(target.label)
     if jump.when:
-        ctx.emit(If(values.condition(ctx, jump.when), [statement]))
+        ctx.emit(If(values.condition(ctx, jump.when), [*ctx.reach(jump, 0), statement], ctx.reach(jump, 1)))
     else:
         ctx.emit(statement)

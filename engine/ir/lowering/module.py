@@ -11,6 +11,7 @@ from engine.ir.lowering.routine import lower_routine
 from engine.ir.lowering.row_source import is_row
 from engine.ir.lowering.schema import Schema
 from engine.ir.lowering.survey import Survey
+from engine.ir.probes import Probes
 from engine.ir.routines import LoweredRoutine, Results, ResultSlot
 from engine.ir.shapes import same_java
 from engine.ir.statements import Assign, walk
@@ -24,8 +25,9 @@ from engine.sql.types import Kind, array_of
 
 
 class ModuleLowering:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, probes: Probes | None = None) -> None:
         self.module = module
+        self.probes = probes
         self.schema = Schema(module)
         self._surveys: dict[Routine, Survey | Untranslatable] = {}
         self._lowered: dict[Routine, LoweredRoutine | Untranslatable] = {}
@@ -49,6 +51,8 @@ class ModuleLowering:
         if routine not in self._lowered:
             self._under_way[routine] = None
             try:
+                if self.probes:
+                    self.probes.survey(routine.id, self.survey(routine).walk())
                 lowered = self._lowered[routine] = lower_routine(self, routine)
                 assumed = self._under_way[routine]
                 if assumed and not same_java(assumed.type, lowered.results.type):

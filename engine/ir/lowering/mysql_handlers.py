@@ -225,6 +225,7 @@ def _handler_body(ctx: Context, depth: int, handler: Handler, error: ir.Variable
                 symbol.untouched_in = None
     with ctx.scope(parent=scope.names), ctx.collect() as body:
         control.comments(ctx, handler.syntax)
+        ctx.emit(*ctx.reach(handler.syntax))
         ctx.body.extend(control.lowered(ctx, handler.syntax.body))
     ctx.handlers, ctx.error, ctx.span = saved
     return body

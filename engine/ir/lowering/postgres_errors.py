@@ -60,6 +60,7 @@ def block_with_handlers(ctx: Context, block: tree.Block) -> None:
         tests = [_matches(ctx, error, condition, takes_all) for condition in handler.conditions]
         with ctx.collect() as statements:
             control.comments(ctx, handler)
+            ctx.emit(*ctx.reach(handler))
             statements += control.lowered(ctx, handler.body)
         clauses.append((ir.TRUE if ir.TRUE in tests else ir.join("OR", tests), statements))
     ctx.error = outer

@@ -166,6 +166,7 @@ def _sql_function(ctx: Context, statements: Sequence[tree.Statement]) -> None:
         return
     ctx.span = last.span
     control.comments(ctx, last)
+    ctx.emit(*ctx.reach(last))
     if ctx.source.returns_set:
         results.return_query(ctx, last.query)
         return

@@ -6,6 +6,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.net.URLClassLoader;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +30,13 @@ final class Application implements AutoCloseable {
     static class Transactions {}
 
     // No pool: a new connection has nothing left on it from an earlier case.
-    private final DriverManagerDataSource dataSource = new DriverManagerDataSource();
+    private final DriverManagerDataSource dataSource = new DriverManagerDataSource() {
+        @Override
+        public Connection getConnection() throws SQLException {
+            return lent == null ? super.getConnection() : lent;
+        }
+    };
+    private Connection lent;
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     private final URLClassLoader loader;
     private Throwable startFailure;
@@ -67,10 +75,28 @@ final class Application implements AutoCloseable {
 
     /** No transaction is opened here, so a method that forgets its own behaves as it would for a real caller. */
     Map<String, Object> call(JsonNode request) {
+        connectTo(request.get("connection"));
+        return invoke(request);
+    }
+
+    /** Every connection that the project asks for during the call is this one. */
+    Map<String, Object> callOn(Connection connection, JsonNode request) {
+        lent = connection;
+        try {
+            return invoke(request);
+        } finally {
+            lent = null;
+        }
+    }
+
+    Class<?> find(String name) throws ClassNotFoundException {
+        return loader.loadClass(name);
+    }
+
+    private Map<String, Object> invoke(JsonNode request) {
         if (startFailure != null) {
             return Map.of("exception", "Spring did not start: " + Causes.root(startFailure));
         }
-        connectTo(request.get("connection"));
         try {
             Class<?> type = loader.loadClass(request.get("class").asText());
             JsonNode arguments = request.get("arguments");

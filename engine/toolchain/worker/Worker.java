@@ -18,6 +18,7 @@ public final class Worker {
     static final ObjectMapper JSON = new ObjectMapper();
 
     private final ProjectCompiler compiler;
+    private final Exploration exploration = new Exploration();
     private Application application;
 
     private Worker(String projectClassPath) throws IOException {
@@ -67,6 +68,7 @@ public final class Worker {
                 yield true;
             }
             case "call" -> application.call(request);
+            case "explore" -> exploration.run(application, request);
             default -> throw new IllegalArgumentException("no such action: " + action);
         };
     }

@@ -1,0 +1,176 @@
+"""The places of the original that coverage counts, and the probes that watch them in a copy of its Java."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal as OneOf
+
+from engine.ir import expressions as ir
+from engine.ir import statements as stmt
+from engine.ir.queries import Query
+from engine.ir.routines import LoweredRoutine
+from engine.ir.values import Apply, Expr, Literal, Nulls
+from engine.sql import statement_tree as tree
+from engine.sql.source import Span
+from engine.sql.types import VOID, Kind
+
+PROBE_CLASS = "Trace"
+PointKind = OneOf["statement", "arm", "handler", "query", "change"]
+_DECLARATIONS = (tree.Block, tree.Nothing, tree.DeclareAlias, tree.DeclareCursor, tree.DeclareCondition)
+_EXACT_NUMBERS = (Kind.DECIMAL, Kind.MONEY, Kind.DOUBLE, Kind.REAL)
+_ROUNDERS = ("decimal", "numeric", "round", "trunc", "ceil", "floor", "to")
+_DDL = ("CREATE", "DROP", "ALTER", "TRUNCATE")
+
+
+@dataclass(frozen=True)
+class Point:
+    """Something that a case can reach. A `query` is reached once it gives a row, and a `change` once it changes one."""
+
+    number: int
+    unit: str
+    kind: PointKind
+    span: Span
+    # Which arm, in words.
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class QuerySite:
+    number: int
+    unit: str
+    # None for dynamic SQL.
+    run: ir.RunQuery | None
+    point: Point | None
+
+
+@dataclass(frozen=True)
+class ValueSite:
+    """Operands worth steering: those of a comparison, and a number about to be rounded."""
+
+    number: int
+    unit: str
+    kind: OneOf["comparison", "null test", "rounding"]
+    # A comparison's operator, `in`, or the rounding method's name.
+    operation: str
+    operands: tuple[Expr, ...]
+
+
+class Probes:
+    def __init__(self) -> None:
+        self.points: list[Point] = []
+        self.sites: list[QuerySite | ValueSite] = []
+        self._by_place: dict[tuple[object, int | None], Point] = {}
+        self._replaced: set[int] = set()
+
+    def points_of(self, unit: str) -> list[Point]:
+        return [point for point in self.points if point.unit == unit and point.number not in self._replaced]
+
+    def survey(self, unit: str, statements: Iterator[tree.Statement]) -> None:
+        """From the syntax, so that code which can never run still counts."""
+        for statement in statements:
+            if isinstance(statement, tree.Handler):
+                self._add(unit, "handler", statement.span, statement)
+            elif isinstance(statement, tree.Choice):
+                for index, (tests, _) in enumerate(statement.branches):
+                    self._add(unit, "arm", tests[0].span, statement, index, "when it holds")
+                if statement.otherwise is not None or not statement.is_case:
+                    self._add(unit, "arm", statement.span, statement, len(statement.branches), "when no test holds")
+            elif isinstance(statement, tree.Jump) and statement.when:
+                self._add(unit, "arm", statement.span, statement, 0, "when it holds")
+                self._add(unit, "arm", statement.span, statement, 1, "when it does not hold")
+            elif not isinstance(statement, (*_DECLARATIONS, tree.DeclareVariable)):
+                self._add(unit, "statement", statement.span, statement)
+
+    def reach(self, statement: tree.Statement, arm: int | None = None) -> list[stmt.Stmt]:
+        point = self._by_place.get((statement, arm))
+        if point is None:
+            return []
+        return [
+            stmt.Evaluate(Apply(VOID, PROBE_CLASS, "reach", (ir.integer(point.number),), Nulls.NEVER, volatile=True))
+        ]
+
+    def watch(self, unit: str, lowered: LoweredRoutine) -> None:
+        """Wrap the finished body's queries, comparisons and roundings."""
+        for statement in stmt.walk(lowered.body):
+            span = statement.span or lowered.routine.statement.span
+            statement.rewrite(lambda expr, span=span: self._watched(unit, span, lowered, expr))  # type: ignore[misc]
+
+    def _add(
+        self, unit: str, kind: PointKind, span: Span, place: object, arm: int | None = None, note: str = ""
+    ) -> Point:
+        if (place, arm) not in self._by_place:
+            self._by_place[place, arm] = Point(len(self.points), unit, kind, span, note)
+            self.points.append(self._by_place[place, arm])
+        return self._by_place[place, arm]
+
+    def _watched(self, unit: str, span: Span, lowered: LoweredRoutine, expr: Expr) -> Expr | None:
+        def inner(part: Expr) -> Expr:
+            return ir.rewrite(part, lambda each: self._watched(unit, span, lowered, each))
+
+        def seen(site: QuerySite | ValueSite, values: tuple[Expr, ...]) -> tuple[Expr, ...]:
+            self.sites.append(site)
+            return tuple(_probe("see", site.number, index, inner(value)) for index, value in enumerate(values))
+
+        number = len(self.sites)
+        match expr:
+            case ir.RunQuery():
+                point = self._query_point(unit, span, expr)
+                run = replace(expr, args=seen(QuerySite(number, unit, expr, point), expr.args))
+                return _probe(_counter(expr.query), number, point.number if point else -1, run)
+            case Apply(owner=ir.DYNAMIC):
+                counts = expr.method == "query" or not any(
+                    word in lowered.routine.statement.span.text.upper() for word in _DDL
+                )
+                point = (
+                    self._counted(unit, "query" if expr.method == "query" else "change", span, span) if counts else None
+                )
+                self.sites.append(QuerySite(number, unit, None, point))
+                return _probe(
+                    "rows", number, point.number if point else -1, replace(expr, args=tuple(map(inner, expr.args)))
+                )
+            case ir.Comparison():
+                sides = (expr.left, expr.right)
+                left, right = seen(ValueSite(number, unit, "comparison", expr.operator, sides), sides)
+                return replace(expr, left=left, right=right)
+            case ir.AnyOf():
+                values = (expr.operand, *expr.items)
+                operand, *items = seen(ValueSite(number, unit, "comparison", "in", values), values)
+                return replace(expr, operand=operand, items=tuple(items))
+            case ir.IsNull() if not expr.operand.type.fields:
+                return replace(
+                    expr,
+                    operand=seen(ValueSite(number, unit, "null test", "is null", (expr.operand,)), (expr.operand,))[0],
+                )
+            case Apply() if _rounds(expr):
+                first = seen(ValueSite(number, unit, "rounding", expr.method, expr.args), expr.args[:1])
+                rounded = replace(expr, args=(*first, *map(inner, expr.args[1:])))
+                return _probe("see", number, 1, rounded)
+        return None
+
+    def _query_point(self, unit: str, span: Span, run: ir.RunQuery) -> Point | None:
+        query = run.query
+        if not query.reads and not query.writes:
+            return None
+        return self._counted(unit, "change" if query.writes else "query", query.span, span)
+
+    def _counted(self, unit: str, kind: PointKind, own: Span, statement: Span) -> Point:
+        """A statement that is only a query counts when the query does, and not when it merely starts."""
+        for (place, _), point in self._by_place.items():
+            is_only_sql = isinstance(place, tree.Sql | tree.ReturnQuery | tree.Open | tree.ExecutePrepared)
+            if is_only_sql and point.span == statement:
+                self._replaced.add(point.number)
+        return self._add(unit, kind, own, (unit, own.file.name, own.line, own.start))
+
+
+def _probe(method: str, site: int, index: int, value: Expr) -> Expr:
+    return Apply(value.type, PROBE_CLASS, method, (ir.integer(site), ir.integer(index), value))
+
+
+def _counter(query: Query) -> str:
+    return "total" if query.always_answers else "row" if query.result == "one" else "rows"
+
+
+def _rounds(call: Apply) -> bool:
+    takes_fraction = (
+        bool(call.args) and call.args[0].type.kind in _EXACT_NUMBERS and not isinstance(call.args[0], Literal)
+    )
+    return takes_fraction and call.type.is_number and call.method.startswith(_ROUNDERS)

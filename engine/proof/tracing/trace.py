@@ -1,0 +1,74 @@
+"""What one run of the probed Java showed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any
+
+from engine.ir.probes import Probes, QuerySite, ValueSite
+
+_ROW_COUNT = -1
+
+
+@dataclass
+class QueryRun:
+    site: QuerySite
+    # As a cases file would give them: numbers are Decimals, a list or a row is a list, and all else is text.
+    args: list[Any]
+    # Found or changed; None if the statement failed.
+    rows: int | None = None
+
+
+@dataclass
+class Observation:
+    site: ValueSite
+    # A comparison's operands, or a number before and after it was rounded.
+    values: list[Any]
+
+
+@dataclass
+class Trace:
+    # Numbers of `Probes.points`, those of callees too.
+    reached: frozenset[int] = frozenset()
+    # In the order in which they ran.
+    queries: list[QueryRun] = field(default_factory=list)
+    observations: list[Observation] = field(default_factory=list)
+    # The SQLSTATE and message that the call ended with.
+    error: tuple[str, str] | None = None
+    # Why it is no case at all: its rows were refused, an argument does not fit, or it ran too long.
+    unusable: str | None = None
+    # Which set-up statement the server refused.
+    refused_statement: int | None = None
+    # What the Java threw that is no SQL error. That is a fault of the translation.
+    exception: str | None = None
+
+
+def read_events(events: Iterable[Sequence[Any]], probes: Probes, trace: Trace) -> None:
+    pending: dict[int, QueryRun | Observation] = {}
+    for site_number, place, value in map(_value, events):
+        number = int(site_number)
+        site = probes.sites[number]
+        current = pending.get(number)
+        if isinstance(site, ValueSite):
+            if place == 0 or not isinstance(current, Observation):
+                trace.observations.append(current := Observation(site, []))
+            current.values.append(value)
+        else:
+            if place == 0 or not isinstance(current, QueryRun) or current.rows is not None:
+                trace.queries.append(current := QueryRun(site, []))
+            if place == _ROW_COUNT:
+                current.rows = int(value)
+            else:
+                current.args.append(value)
+        pending[number] = current
+
+
+def _value(written: Any) -> Any:
+    match written:
+        case list():
+            return [_value(each) for each in written]
+        case {"record": components}:
+            return [_value(each) for each in components.values()]
+        case {"number": text} | {"double": text} | {"float": text}:
+            return Decimal(text)
+    return written
