@@ -11,7 +11,8 @@ FOLDERS = folders_in(Path(__file__).with_name("postgres"))
 SCHEMA = (
     "CREATE TYPE cash AS (amount numeric, currency text); CREATE TABLE heap (n int);"
     " CREATE TABLE account (id int PRIMARY KEY, name varchar(9), cap cash);"
-    " CREATE PROCEDURE commits() LANGUAGE plpgsql AS 'BEGIN COMMIT; END';\n"
+    " CREATE PROCEDURE commits() LANGUAGE plpgsql AS 'BEGIN COMMIT; END';"
+    " CREATE FUNCTION writes() RETURNS int LANGUAGE sql AS 'INSERT INTO heap VALUES (1) RETURNING n';\n"
 )
 
 
@@ -47,6 +48,7 @@ def test_sound_routines_are_not_sent_to_review(replay_postgres):
         ("commit-in-function", "int", "BEGIN CALL commits(); RETURN 1; END"),
         ("late-conversion", "int", "BEGIN RETURN p; EXCEPTION WHEN OTHERS THEN RETURN 0; END"),
         ("null-row", "void", "DECLARE c cash; BEGIN UPDATE account SET cap = c; END"),
+        ("expression-snapshot", "bigint", "BEGIN RETURN writes() + (SELECT count(*) FROM heap); END"),
         ("computed-errcode", "int", "BEGIN RAISE 'no' USING ERRCODE = 'AB' || p; END"),
         (
             "unassigned-record",
@@ -109,3 +111,8 @@ def test_a_query_names_the_schema_of_what_its_search_path_found():
 def test_a_grouped_expression_with_a_variable_is_named_by_its_number():
     body = "BEGIN RETURN QUERY SELECT id / p FROM account GROUP BY id / p ORDER BY id / p DESC; END"
     assert "GROUP BY 1 ORDER BY 1 DESC" in mapper_sql(script(body, "SETOF numeric"))
+
+
+def test_a_variable_keeps_its_collation_in_the_database():
+    body = """DECLARE code text COLLATE "C" := p; BEGIN RETURN code > 'a'; END"""
+    assert """COLLATE "C") > 'a'""" in mapper_sql(script(body, "boolean"))

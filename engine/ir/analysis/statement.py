@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from sqlglot import exp
@@ -99,7 +100,7 @@ class SqlStatement:
 
     def rows(self, element: SqlType, *, single: bool, nullable: bool = True) -> RunQuery:
         """Run it for its rows. A row type takes the columns in order; any other type takes the first."""
-        labels = self._label_columns() if element.kind is Kind.ROW else ()
+        labels = self._labels if element.kind is Kind.ROW else ()
         query = self._query("one" if single else "list", element, labels, "select")
         type_ = element if single else array_of(element)
         return RunQuery(type_, query, self.text.arguments(), nullable=single and nullable)
@@ -140,6 +141,10 @@ class SqlStatement:
         shared, columns = self._shared_variables(), {}
         for place, (reference, node) in sorted(self.resolver.bindings.items(), key=lambda entry: entry[0].start):
             parts = self._bound(reference, node)
+            is_key = self.dialect is Dialect.MYSQL and isinstance(node.parent, exp.Ordered | exp.Group)
+            if is_key and reference.value.type.kind in (Kind.INTEGER, Kind.BOOLEAN):
+                # The driver writes the value into the text, where it would be a column's number.
+                parts.append(" + 0")
             if reference.name in shared:
                 column = self.text.quoted(re.sub(r"\W", "_", reference.name))
                 columns[column] = [self.text.bind(reference.name, reference.value)]
@@ -171,6 +176,8 @@ class SqlStatement:
             raise Untranslatable(self.resolver.span(node), "the row of a dynamic query can be read only field by field")
         if row.type.kind is Kind.ROW and not node.is_star and not is_anonymous:
             note_null_row(self.surroundings, reference.name, self.span)
+        if row.type.collation and self.dialect is Dialect.POSTGRES and not self._is_typed_by_context(node):
+            return ["(", self.text.bind(reference.name, row), f" COLLATE {self.text.quoted(row.type.collation)})"]
         if row.type.name == "text" and self.dialect is Dialect.POSTGRES and self._meets_padded_column(node):
             # The driver sends varchar, which would be compared as char(n) is.
             return ["CAST(", self.text.bind(reference.name, row), " AS text)"]
@@ -193,7 +200,9 @@ class SqlStatement:
             return isinstance(parent.parent, exp.Values) and isinstance(parent.parent.parent, exp.Insert)
         if isinstance(parent, exp.Limit | exp.Offset | exp.Fetch):
             return True
-        if not isinstance(parent, exp.Predicate) or isinstance(parent, exp.Is):
+        if isinstance(parent, exp.Is):
+            return self.dialect is Dialect.MYSQL
+        if not isinstance(parent, exp.Predicate):
             return False
         columns = (self.resolver.values.found.get(id(other)) for other in parent.iter_expressions())
         return any(found and found.column.type.kind is self.resolver.values.types[id(node)].kind for found in columns)
@@ -272,8 +281,9 @@ class SqlStatement:
             if id(output.item) in bound and output.label and not output.item.is_star:
                 self.text.insert_after(item.stop - 1, f" AS {self.text.quoted(output.label)}")
 
-    def _label_columns(self) -> tuple[str, ...]:
-        """MyBatis finds a column by its label, so each needs one of its own."""
+    @cached_property
+    def _labels(self) -> tuple[str, ...]:
+        """MyBatis finds a column by its label, so each is given one of its own in the text."""
         columns = self._columns()
         places = {id(output): place for output, place in self._items()}
         unlabelled = [each.output for each in columns if not each.labelled]

@@ -24,13 +24,13 @@ def test(ctx: Context, node: tree.Node) -> Expr:
         return ir.negate(test(ctx, node.operand))
     if isinstance(node, tree.Logical) and node.operator != "XOR":
         left, right = test(ctx, node.left), test(ctx, node.right)
-        if ir.nullable(left) and _writes(ctx, right):
+        if ir.nullable(left) and calls_a_writer(ctx, right):
             return _in_turn(ctx, left, right, both=node.operator == "AND")
         return ir.join("AND" if node.operator == "AND" else "OR", [left, right])
     return _truth(ctx, node)
 
 
-def _writes(ctx: Context, value: Expr) -> bool:
+def calls_a_writer(ctx: Context, value: Expr) -> bool:
     callees = (part.routine for part in ir.walk(value) if isinstance(part, ir.CallRoutine))
     return not ctx.mysql and any(_WRITING_WORDS & words_of(callee.body) for callee in callees)
 

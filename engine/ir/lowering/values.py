@@ -20,7 +20,14 @@ _CLOCKS = ("now", "utcNow", "currentDate", "currentTime", "clockTimestamp", "loc
 def expression(ctx: Context, node: tree.Node) -> Expr:
     """A whole expression of the routine, which counts in the report."""
     _count(ctx, node)
-    return value(ctx, node)
+    lowered = value(ctx, node)
+    calls_ = [part for part in ir.walk(lowered) if isinstance(part, ir.CallRoutine)]
+    own = {part for call in calls_ for part in ir.walk(call)}
+    reads = any(isinstance(part, ir.RunQuery) and part.query.reads and part not in own for part in ir.walk(lowered))
+    if reads and logic.calls_a_writer(ctx, lowered):
+        message = "This subquery did not see what the function beside it wrote. In the Java it may."
+        ctx.note(node.span, "expression-snapshot", "warning", message)
+    return lowered
 
 
 def condition(ctx: Context, node: tree.Node) -> Expr:

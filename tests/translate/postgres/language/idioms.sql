@@ -230,3 +230,117 @@ BEGIN
     RETURN QUERY EXECUTE format('SELECT %1$I::text, sum(amount), count(*) FROM entry GROUP BY %1$I ORDER BY 1', col);
 END
 $$;
+
+-- case: 1250.500
+-- case: 0.0000001
+CREATE FUNCTION scale_in_text(n numeric) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE r record; v numeric(12,2); w numeric;
+BEGIN
+    SELECT coalesce(sum(amount), 0) AS s, coalesce(max(amount), 0) AS m INTO r FROM entry WHERE amount > n;
+    SELECT coalesce(rate, 0) INTO v FROM account WHERE id = 2;
+    SELECT n * 1, 1e3 INTO w FROM total;
+    INSERT INTO audit (message) VALUES (n), (round(n, -2)), (w);
+    w := round(n, -2); INSERT INTO audit (message) SELECT w::text || w / 7;
+    RETURN concat_ws('|', r.s, r.m, v, w);
+END
+$$;
+
+-- case: 2,"YYYY"
+-- case: null,null
+CREATE FUNCTION literal_parameters(n int, s text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE t text; d date := '2025-01-31'; none int;
+BEGIN
+    SELECT concat_ws('|', n || ' days', d + (n || ' days')::interval, d + n * interval '1 day', make_date(2025, n, 1), to_char(d, s), coalesce(none, n), none IS NULL,
+        round(balance, n), CASE WHEN none IS NULL THEN s END, format('%s %L', none, s), age(d, opened::date), repeat(s, n), to_jsonb(s), d - n, n IN (id, none))
+    INTO t FROM account WHERE id = 1;
+    RETURN t;
+END
+$$;
+
+-- case: 1
+CREATE FUNCTION order_by_names(amount int) RETURNS TABLE (id bigint, total numeric) LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN QUERY SELECT e.account_id AS id, sum(e.amount) AS total FROM entry e GROUP BY e.account_id ORDER BY total DESC, id;
+    RETURN QUERY SELECT e.id, e.amount FROM entry e UNION ALL SELECT 0, 0 ORDER BY amount, id;
+    RETURN QUERY SELECT a.id, a.balance FROM account a JOIN account b USING (id) ORDER BY 1;
+END
+$$;
+
+CREATE FUNCTION duplicate_labels() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE r record; a bigint; b bigint; t text := '';
+BEGIN
+    FOR r IN SELECT * FROM entry e JOIN account a ON a.id = e.account_id ORDER BY e.id LOOP t := t || r.id || r.balance; END LOOP;
+    SELECT e.id, c.id INTO a, b FROM entry e, customer c ORDER BY e.id DESC, c.id;
+    SELECT count(*), count(note) INTO a, b FROM entry;
+    SELECT coalesce(note, '-'), amount::int, CASE WHEN id > 1 THEN 1 END, extract(day FROM booked) INTO r FROM entry WHERE id = 2;
+    RETURN concat(t, a, b, r.coalesce, r.amount, r.extract);
+END
+$$;
+
+-- case: 1
+-- case: 2
+-- case: 0
+CREATE FUNCTION first_row_forms(p bigint) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE a bigint; b bigint; c bigint; d bigint; e bigint;
+BEGIN
+    SELECT id INTO a FROM entry WHERE account_id = p ORDER BY id DESC FOR UPDATE;
+    SELECT id INTO b FROM entry ORDER BY id OFFSET p;
+    SELECT id INTO c FROM entry ORDER BY id LIMIT p;
+    SELECT id INTO d FROM entry UNION SELECT 9 ORDER BY 1 DESC; -- the largest
+    SELECT count(*) INTO e FROM entry GROUP BY account_id HAVING count(*) > p ORDER BY 1;
+    RETURN concat_ws('|', a, b, c, d, e, found);
+END
+$$;
+
+-- case: 1
+-- case: 2
+CREATE FUNCTION skipped_upsert(p bigint) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE v int := 5; n int; t total;
+BEGIN
+    INSERT INTO total (account_id) VALUES (p) ON CONFLICT DO NOTHING RETURNING times INTO v;
+    GET DIAGNOSTICS n = ROW_COUNT;
+    INSERT INTO total (account_id) VALUES (p), (p + 10) ON CONFLICT (account_id) WHERE p > 0 DO UPDATE SET amount = coalesce(total.amount, 0) + p;
+    UPDATE total SET amount = NULL WHERE account_id = p RETURNING amount INTO v;
+    RETURN concat_ws('|', v, n, found);
+END
+$$;
+
+CREATE FUNCTION handler_changes_found() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE n int; t text;
+BEGIN
+    BEGIN UPDATE total SET times = 2; PERFORM 1 / 0; EXCEPTION WHEN OTHERS THEN GET DIAGNOSTICS n = ROW_COUNT; t := found::text || n; END;
+    FOR i IN 1..2 LOOP BEGIN PERFORM 1 WHERE i = 2; RAISE 'x'; EXCEPTION WHEN raise_exception THEN t := t || found; END; END LOOP;
+    PERFORM 1 FROM total WHERE false;
+    FOR i IN 1..1 LOOP t := t || found; END LOOP;
+    RETURN t || found;
+END
+$$;
+
+-- case: 5
+CREATE FUNCTION shadowed_parameter(n int, OUT result text) LANGUAGE plpgsql AS $$
+DECLARE n numeric := n / 2.0; class text := 'c'; new int := 1; "my var" int := 2; 金额 numeric(4,1) := n;
+BEGIN result := concat_ws('|', n, shadowed_parameter.n, class, new, "my var", 金额, (SELECT 金额 + "my var" FROM total)); END
+$$;
+
+-- case: 1
+-- case: 3
+CREATE FUNCTION commented_out(n int) RETURNS int LANGUAGE plpgsql AS $$
+BEGIN
+    /* outer /* nested */ */
+    IF n = 1 THEN NULL; ELSIF n = 2 THEN ELSE n := - -n; END IF;
+    SELECT /* why */ count(*) -- rows ${x} #{y} ?
+      INTO n FROM entry WHERE note <> '--?${a}' AND amount<-n;
+    LOOP EXIT; END LOOP;
+    RETURN n;
+END
+$$;
+
+CREATE FUNCTION foreach_changes_array() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE a int[] := '{1,2,NULL}'; b int[]; x smallint; t text := '';
+BEGIN
+    b := a;
+    FOREACH x IN ARRAY a LOOP a := a || x::int; a[1] := 9; t := concat(t, x, ','); END LOOP;
+    FOR i IN array_lower(b, 1)..array_upper(b, 1) LOOP b := b || i; END LOOP;
+    RETURN concat(t, a, b, x, found);
+END
+$$;
