@@ -72,6 +72,13 @@ class BodyParser(ABC):
     def expression(self, *stops: str) -> expr.Node:
         return self.parse(self.expression_tokens((*stops, ";")))
 
+    def condition(self, follower: str) -> expr.Node:
+        """An expression and the keyword after it. Without that keyword, the next statement would be read as its end."""
+        tokens = self.expression_tokens((follower,))
+        if tokens and not self.cursor.accept(follower):
+            raise Untranslatable(tokens[0].span, f"expected {follower} after this condition")
+        return self.parse(tokens)
+
     def parse(self, tokens: Sequence[Token]) -> expr.Node:
         if not tokens:
             raise self.cursor.error("an expression")
@@ -127,8 +134,7 @@ class BodyParser(ABC):
         cursor = self.cursor
         branches: list[tuple[list[expr.Node], list[tree.Statement]]] = []
         while cursor.accept_any(*(self.ELSE_IF if branches else ("IF",))):
-            condition = self.expression("THEN")
-            cursor.expect("THEN")
+            condition = self.condition("THEN")
             branches.append(([condition], self.statements("END", "ELSE", *self.ELSE_IF)))
         otherwise = self.statements("END") if cursor.accept("ELSE") else None
         cursor.expect("END", "IF")

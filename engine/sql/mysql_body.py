@@ -134,8 +134,7 @@ class MySqlBodyParser(BodyParser):
         keyword = cursor.next().key
         loop = tree.Loop(label, [])
         if keyword == "WHILE":
-            loop.while_true = self.expression("DO")
-            cursor.expect("DO")
+            loop.while_true = self.condition("DO")
         loop.body = self.statements("UNTIL" if keyword == "REPEAT" else "END")
         if cursor.accept("UNTIL"):
             loop.until_true = self.expression("END")

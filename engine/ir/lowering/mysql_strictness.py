@@ -54,7 +54,9 @@ def with_checked_queries(ctx: Context, value: Expr) -> Expr:
             return None
         span = part.query.span
         tokens = [each for each in ctx.survey.tokens if span.start <= each.span.start < span.end]
-        return checked(part) if _may_warn(ctx, tokens) else part
+        # The database works out mostly what Java cannot convert, so that may warn too.
+        converts = part.query.stands_in and mode_of(ctx).raises and "JSON_" not in span.text.upper()
+        return checked(part) if converts or _may_warn(ctx, tokens) else part
 
     return ir.rewrite(value, check) if ctx.mysql else value
 

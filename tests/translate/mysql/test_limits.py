@@ -27,6 +27,8 @@ END$$"""
         ("SET @@sql_notes = 0, a = 1;", "both a server setting and a variable"),
         ("SELECT id INTO OUTFILE 'ids' FROM account;", "writes a file"),
         ("SELECT id, owner INTO a FROM account;", "2 columns are read into 1 variables"),
+        ("IF a < 1 THN\nSET a = 1; END IF;", "expected THEN"),
+        ("WHILE a < 1\nSET a = 1; END WHILE;", "expected DO"),
         ("XA START 'x';", "has no translation"),
         ("SET @s = t; PREPARE s FROM @s; EXECUTE s;", "what kind of statement"),
         ("SET @s = CONCAT('SELECT ', t); PREPARE s FROM @s; SET @s = ''; EXECUTE s;", "changes between PREPARE"),
