@@ -98,17 +98,17 @@ class Expressions:
             case ir.CallRoutine():
                 return Code(f"{self.neighbours.routine(expr)}({self.listed(expr.args)})")
             case ir.Method():
-                text = f"{self._receiver(expr.receiver)}.{expr.name}({self.arguments(expr.args)})"
+                text = f"{self.receiver(expr.receiver)}.{expr.name}({self.arguments(expr.args)})"
                 return Code(text, primitive=not expr.nullable and class_of(expr.type) in PRIMITIVES)
         return self._truth_value(expr) if isinstance(expr, _LOGIC) else self._structure(expr)
 
     def _structure(self, expr: Expr) -> Code:
         match expr:
             case ir.FieldOf():
-                return Code(f"{self._receiver(expr.row)}.{components(expr.row.type)[expr.index]}()")
+                return Code(f"{self.receiver(expr.row)}.{components(expr.row.type)[expr.index]}()")
             case ir.WithField():
                 method = f"with{names.pascal(components(expr.type)[expr.index])}"
-                return Code(f"{self._receiver(expr.row)}.{method}({self.value(expr.value).text})")
+                return Code(f"{self.receiver(expr.row)}.{method}({self.value(expr.value).text})")
             case ir.NewRow():
                 return Code(f"new {self.file.type(expr.type)}({self.listed(expr.values)})")
             case ir.New():
@@ -119,14 +119,17 @@ class Expressions:
             case ir.ListOf():
                 return self._list(expr)
             case ir.MapList():
-                items = self._receiver(expr.items)
+                items = self.receiver(expr.items)
                 with self.variables.block():
                     item = self.variables.declare(expr.item)
                     return Code(f"{items}.stream().map({item} -> {self.value(expr.value).text}).toList()")
         raise TypeError(f"no Java for {type(expr).__name__}")
 
-    def _receiver(self, expr: Expr) -> str:
-        return self.value(expr).at_least(PRIMARY)
+    def receiver(self, expr: Expr) -> str:
+        """A value with nothing around it from which Java could infer its type."""
+        text = self.value(expr).at_least(PRIMARY)
+        element = expr.type.element
+        return f"List.<{self.file.type(element)}>of()" if element and text == "List.of()" else text
 
     def listed(self, args: Iterable[Expr]) -> str:
         return ", ".join(self.value(arg).text for arg in args)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.statements import Label, Stmt
-from engine.ir.values import SESSION, Expr
+from engine.ir.values import SESSION, Expr, Literal
 from engine.java import names
 from engine.java.expressions import PRIMARY, UNARY, Expressions, is_primitive
 from engine.java.text import line_comment, string_literal
@@ -73,9 +73,8 @@ class Statements:
         variable = statement.variable
         if statement.step and not variable.nullable:
             return self.variables.name(variable) + ("++" if statement.step > 0 else "--")
-        value = self._value(statement.value)
         target = self._declaration(variable, statement.value) if statement.declares else self.variables.name(variable)
-        return f"{target} = {value}"
+        return f"{target} = {self._value(statement.value)}"
 
     def _log(self, statement: stmt.Log) -> str:
         pattern = "{}".join(piece.replace("{}", "\\{}") for piece in statement.pieces)
@@ -111,15 +110,17 @@ class Statements:
             case stmt.DoWhile():
                 return "do "
             case stmt.ForEach():
-                items = self._value(statement.items)
-                return f"for ({self._declaration(statement.variable, statement.items)} : {items}) "
+                declared = self._declaration(statement.variable, statement.items)
+                return f"for ({declared} : {self.expressions.receiver(statement.items)}) "
             case stmt.ForRange():
                 first, last = self._value(statement.first), self.expressions.value(statement.last).at_least(UNARY)
                 step = self.expressions.value(statement.step).at_least(PRIMARY)
                 sign, test = ("-", ">=") if statement.reverse else ("+", "<=")
                 declared, name = self._declaration(statement.variable), self.variables.name(statement.variable)
                 advance = f"{name}{sign * 2}" if step == "1" else f"{name} {sign}= {step}"
-                return f"for ({declared} = {first}; {name} {test} {last}; {advance}) "
+                # A long step could carry the count past the end of int, and round to the other end.
+                wraps = "" if isinstance(statement.step, Literal) else f" && {first} {test} {name}"
+                return f"for ({declared} = {first}; {name} {test} {last}{wraps}; {advance}) "
         return ""
 
     def _try(self, statement: stmt.Try) -> list[str]:

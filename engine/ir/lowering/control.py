@@ -27,7 +27,7 @@ from engine.sql import statement_tree as tree
 from engine.sql.tokens import comment_text
 
 # These guard their parts one by one, or have nothing of their own to fail.
-_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.Nothing, tree.Deallocate)
+_SELF_GUARDING = (tree.Assign, tree.Block, tree.DeclareVariable, tree.DeclareCursor, tree.Nothing, tree.Deallocate)
 _KEEP_WARNINGS = (tree.Block, tree.Jump, tree.Nothing, tree.GetDiagnostics)
 
 

@@ -9,7 +9,7 @@ from engine.ir.lowering import database_values, values
 from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.row_source import fields_of, or_empty
-from engine.ir.values import Expr, Literal
+from engine.ir.values import Apply, Expr, Literal
 from engine.ir.words import words_of
 from engine.sql import expression_tree as tree
 from engine.sql.types import BOOLEAN, Kind
@@ -24,7 +24,7 @@ def test(ctx: Context, node: tree.Node) -> Expr:
         return ir.negate(test(ctx, node.operand))
     if isinstance(node, tree.Logical) and node.operator != "XOR":
         left, right = test(ctx, node.left), test(ctx, node.right)
-        if ir.nullable(left) and calls_a_writer(ctx, right):
+        if ir.nullable(left) and (calls_a_writer(ctx, right) or _divides_unguarded(ctx, left, right)):
             return _in_turn(ctx, left, right, both=node.operator == "AND")
         return ir.join("AND" if node.operator == "AND" else "OR", [left, right])
     return _truth(ctx, node)
@@ -33,6 +33,13 @@ def test(ctx: Context, node: tree.Node) -> Expr:
 def calls_a_writer(ctx: Context, value: Expr) -> bool:
     callees = (part.routine for part in ir.walk(value) if isinstance(part, ir.CallRoutine))
     return not ctx.mysql and any(_WRITING_WORDS & words_of(callee.body) for callee in callees)
+
+
+def _divides_unguarded(ctx: Context, left: Expr, right: Expr) -> bool:
+    """After a NULL on the left PostgreSQL still divides, which fails unless the divisor is what was NULL."""
+    divisions = (part for part in ir.walk(right) if isinstance(part, Apply) and part.method in ("divide", "remainder"))
+    divisors = (ir.variables_read(division.args[-1]) for division in divisions)
+    return not ctx.mysql and any(divisor and divisor != ir.variables_read(left) for divisor in divisors)
 
 
 def _truth(ctx: Context, node: tree.Node) -> Expr:

@@ -73,7 +73,7 @@ def _over_range(ctx: Context, statement: tree.ForRange) -> None:
 
     first = bound(statement.first, "lowerBound")
     last = bound(statement.last, "upperBound")
-    if not isinstance(last, Literal):
+    if not isinstance(last, Literal) or statement.step:
         first, last = ctx.keep(f"first ${statement.name}", first), ctx.keep(f"last ${statement.name}", last)
     step = ctx.keep("step", bound(statement.step, "step")) if statement.step else ir.integer(1)
     counter = ir.Variable(statement.name, INT, "helper", nullable=False)

@@ -88,7 +88,7 @@ SPELLINGS = {
     "enum mood": "ok|OK|开心",
 }
 _UNITS = """microseconds milliseconds second seconds minute HOUR day days week month months quarter year years decade
-    century millennium dow isodow doy isoyear epoch""".split()  # noqa: SIM905
+    century millennium dow isodow doy isoyear epoch""".split()
 _REGEXES = [
     *(
         "",

@@ -1,4 +1,4 @@
-"""The example's Java, as a team receives it. `PROCPORT_REFRESH=1 pytest` rewrites the expected files."""
+"""The example's Java, as a team receives it. `REFRESH_EXPECTED=1 pytest` rewrites the expected files."""
 
 import hashlib
 import os
@@ -34,7 +34,7 @@ def test_services_mappers_and_records_read_as_expected(jvm):
         for path, text in files.items()
         if any(f"/{package}/" in path for package in ("service", "mapper", "model"))
     }
-    if os.environ.get("PROCPORT_REFRESH"):
+    if os.environ.get("REFRESH_EXPECTED"):
         shutil.rmtree(EXPECTED, ignore_errors=True)
         for path, text in own.items():
             (EXPECTED / path).parent.mkdir(parents=True, exist_ok=True)

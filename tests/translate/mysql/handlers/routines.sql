@@ -526,3 +526,15 @@ END$$
 -- case: 1
 CREATE PROCEDURE counter_overflows(INOUT o INT)
     SET o = o + 1$$
+
+CREATE PROCEDURE cursor_under_a_continue_handler(OUT o INT)
+BEGIN
+    DECLARE CONTINUE HANDLER FOR SQLEXCEPTION SET o = -1;
+    BEGIN
+        DECLARE c CURSOR FOR SELECT id FROM account ORDER BY id;
+        OPEN c;
+        FETCH c INTO o;
+        FETCH c INTO o;
+        CLOSE c;
+    END;
+END$$

@@ -400,3 +400,30 @@ CREATE FUNCTION counter_overflow(n int) RETURNS int LANGUAGE plpgsql AS $$
 DECLARE v int := coalesce(n, 0);
 BEGIN v := v + 1; RETURN v; END
 $$;
+
+-- case: 2147483647
+-- case: 5
+CREATE FUNCTION steps_past_the_end(p_step int) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    v_passes int := 0;
+    v_item int;
+BEGIN
+    FOR i IN 1..12 BY p_step LOOP
+        v_passes := v_passes + 1;
+    END LOOP;
+    FOREACH v_item IN ARRAY '{}'::int[] LOOP
+        v_passes := v_item;
+    END LOOP;
+    RETURN v_passes;
+END $$;
+
+-- case: null, 0
+-- case: 0, 0
+-- case: 1, 2
+CREATE FUNCTION divides_after_a_null(p_flag int, p_parts int) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    IF p_flag > 0 AND 10 / p_parts > 1 THEN
+        RETURN 'large';
+    END IF;
+    RETURN 'small';
+END $$;
