@@ -1,7 +1,7 @@
 """One SQL statement, read against the schema and ready to become a mapper entry."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
