@@ -1,7 +1,7 @@
 """One SQL statement, read against the schema and ready to become a mapper entry."""
 
 import re
-from collections.abc import Container, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -218,7 +218,7 @@ class SqlStatement:
         self._numbered = numbered or {}
         return names if numbered is None else []
 
-    def _declare_shared(self, columns: dict[str, list[Part]]) -> None:
+    def _declare_shared(self, columns: Mapping[str, Sequence[Part]]) -> None:
         tokens = self.tree.tokens
         listed = [part for name, parts in columns.items() for part in (", ", *parts, f" AS {name}")][1:]
         given: list[Part] = [f"{_GIVEN} AS (SELECT ", *listed, ")"]
