@@ -29,6 +29,8 @@ class BoundResultSet(BaseModel):
     # `rows` is a list of rows, `row` one row or null for none, `value` the one value of its one row,
     # and `sets` a list of result sets.
     shape: Literal["rows", "row", "value", "sets"] = "rows"
+    # False where the original's query has no ORDER BY, so that the rows may come in any order.
+    ordered: bool = True
 
 
 class Binding(BaseModel):

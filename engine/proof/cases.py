@@ -20,6 +20,8 @@ _BETWEEN_CASES = re.compile(r"[\s,]*")
 
 # By table, as an outcome names it: its rows in the order in which they are put in, each by column.
 Rows = dict[str, list[dict[str, Any]]]
+# `generated` holds made-up values only, and `sampled` also some from the seed rows.
+Origin = Literal["supplied", "generated", "sampled"]
 
 
 class EarlierCall(BaseModel):
@@ -37,8 +39,7 @@ class Case(BaseModel):
     rows: Rows | None = None
     # Made first on the same connection, say to fill a temporary table.
     before: list[EarlierCall] = []
-    # `generated` holds made-up values only, and `sampled` also some from the seed rows.
-    origin: Literal["supplied", "generated", "sampled"] = "supplied"
+    origin: Origin = "supplied"
     file: str = "cases"
     line: int | None = None
 

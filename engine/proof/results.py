@@ -5,11 +5,14 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from engine.findings import Finding
+from engine.proof.cases import EarlierCall, Origin, Rows
 
 # As docs/cases.md defines it: `returns`, `out`, `result_sets`, `error` and `tables`, each only where it applies.
 # The Java side has `exception` in place of `error` where it threw something that carries no SQLSTATE.
 Outcome = dict[str, Any]
 CaseStatus = Literal["agrees", "differs", "not_run", "source_broken"]
+# Stands for a masked cell in `CaseResult.steady`.
+VARIES = {"varies": True}
 
 
 class CompileError(BaseModel):
@@ -48,12 +51,22 @@ class Compilation(BaseModel):
 class CaseResult(BaseModel):
     name: str
     args: dict[str, Any] = {}
+    # As in `Case`.
+    rows: Rows | None = None
+    before: list[EarlierCall] = []
+    origin: Origin = "supplied"
     status: CaseStatus
     # None for a side that gave no outcome.
     source: Outcome | None = None
     java: Outcome | None = None
     # A sentence for each difference, or one that says why the case was not judged. Empty where it agrees.
     differences: list[str] = []
+    # Where the original differs from one run to the next, in words.
+    masked: list[str] = []
+    # `source` with VARIES in each such cell. None where nothing was masked.
+    steady: Outcome | None = None
+    # The places, among its unit's points, of those that it counts for.
+    reached: list[int] = []
 
     @property
     def agrees(self) -> bool:
@@ -84,10 +97,26 @@ class Coverage(BaseModel):
         return 1 - len(self.missed) / self.points if self.points else 1.0
 
 
+class Cost(BaseModel):
+    """Of one call, over the cases that agree and end without error. The original takes one round trip."""
+
+    round_trips: int
+    most_round_trips: int
+    # Medians, like `round_trips`.
+    original_ms: float
+    java_ms: float
+
+
 class UnitProof(BaseModel):
     # None where it was not measured.
     coverage: Coverage | None = None
+    # Supplied ones first, then all the generated ones that were judged.
     cases: list[CaseResult] = []
+    # How many generated cases the original gave no answer to, by cause.
+    dropped: dict[str, int] = {}
+    cost: Cost | None = None
+    # SHA-256 of what was judged: the source, its callees, the schema and the Java.
+    evidence: str | None = None
     # The server's error, where the original cannot be created or lacks something that it needs.
     source_broken: str | None = None
 
