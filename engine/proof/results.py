@@ -67,6 +67,12 @@ class CaseResult(BaseModel):
     steady: Outcome | None = None
     # The places, among its unit's points, of those that it counts for.
     reached: list[int] = []
+    # What the Java was given in each call of `before`, and then in the case's own.
+    arguments: list[list[Any]] = []
+    # Whether an error's words had to agree whatever its SQLSTATE.
+    exact_wording: bool = False
+    # For each result set, whether the order of its rows counts.
+    ordered: list[bool] = []
 
     @property
     def agrees(self) -> bool:

@@ -1,6 +1,7 @@
 package procport;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -26,6 +27,9 @@ final class Exploration implements AutoCloseable {
         connect(request.get("connection"));
         Map<String, Object> reply = new HashMap<>();
         try {
+            for (JsonNode statement : request.get("session")) {
+                execute(statement.asText());
+            }
             execute("SAVEPOINT " + START);
             if (setUp(request.get("setup"), reply)) {
                 call(application, request, reply);
@@ -34,7 +38,7 @@ final class Exploration implements AutoCloseable {
             // MySQL's DDL commits, and takes the savepoint with it.
             reply.put("committed", !succeeds("ROLLBACK TO SAVEPOINT " + START));
             succeeds("ROLLBACK");
-            if (request.get("reconnect").asBoolean() && url.startsWith("jdbc:mysql")) {
+            if (request.get("reconnect").asBoolean()) {
                 close();
             }
         }
@@ -51,24 +55,28 @@ final class Exploration implements AutoCloseable {
                 return false;
             }
         }
-        execute("SAVEPOINT " + COMMITTED);
         return true;
     }
 
     private void call(Application application, JsonNode request, Map<String, Object> reply) throws Exception {
         Class<?> trace = application.find(request.get("trace").asText());
-        Connection lent = (Connection)
-                Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {Connection.class}, this::on);
+        Connection lent = standIn(Connection.class, this::on);
+        int mostQueries = request.get("mostQueries").asInt();
         Map<String, Object> outcome = Map.of();
         for (JsonNode call : request.get("calls")) {
-            trace.getMethod("start").invoke(null);
+            if (!outcome.isEmpty() && !outcome.containsKey("value")) {
+                reply.put("unfit", "An earlier call fails: " + outcome);
+                return;
+            }
+            execute("SAVEPOINT " + COMMITTED);
+            trace.getMethod("start", int.class).invoke(null, mostQueries);
             outcome = application.callOn(lent, call);
         }
         reply.putAll(outcome);
-        reply.remove("value");
+        reply.put("queries", mostQueries - (Integer) trace.getMethod("queriesLeft").invoke(null));
         if (String.valueOf(reply.get("exception")).contains("$TooLong")) {
             reply.remove("exception");
-            reply.put("unfit", "It runs for too long.");
+            reply.put("tooLong", true);
         }
         reply.put("reached", trace.getMethod("reached").invoke(null));
         reply.put("events", Values.describe(trace.getMethod("events").invoke(null)));
@@ -86,22 +94,43 @@ final class Exploration implements AutoCloseable {
             case "equals(...)" -> {
                 return proxy == args[0];
             }
+            case "createStatement" -> {
+                return withoutCommits(connection.createStatement());
+            }
             default -> {
-                try {
-                    return method.invoke(connection, args);
-                } catch (InvocationTargetException thrown) {
-                    throw thrown.getCause();
-                }
+                return pass(connection, method, args);
             }
         }
         return null;
     }
 
+    /** MySQL's START TRANSACTION would commit the case's rows. */
+    private Statement withoutCommits(Statement statement) {
+        return standIn(Statement.class, (proxy, method, args) -> {
+            boolean starts = args != null && "START TRANSACTION".equals(args[0]);
+            return pass(statement, method, starts ? new Object[] {"SAVEPOINT " + COMMITTED} : args);
+        });
+    }
+
+    private static <T> T standIn(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(Exploration.class.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    private static Object pass(Object target, Method method, Object[] args) throws Throwable {
+        try {
+            return method.invoke(target, args);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+        }
+    }
+
     private void connect(JsonNode to) throws SQLException {
-        if (connection == null || connection.isClosed() || !to.get("url").asText().equals(url)) {
+        if (connection == null || !connection.isValid(1) || !to.get("url").asText().equals(url)) {
             close();
             url = to.get("url").asText();
-            connection = DriverManager.getConnection(url, to.get("user").asText(), to.get("password").asText());
+            // Without this, the driver asks the server about the session before every write.
+            String quick = url.startsWith("jdbc:mysql") ? url + "&useLocalSessionState=true" : url;
+            connection = DriverManager.getConnection(quick, to.get("user").asText(), to.get("password").asText());
             connection.setAutoCommit(false);
         }
     }
