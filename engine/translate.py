@@ -5,9 +5,10 @@ from collections.abc import Mapping
 from engine.errors import InputError
 from engine.ir.dependencies import Dependencies
 from engine.ir.lowering.module import ModuleLowering
+from engine.ir.ordering import is_ordered
 from engine.ir.probes import Probes
 from engine.ir.review import review_notes
-from engine.ir.routines import LoweredRoutine
+from engine.ir.routines import LoweredRoutine, ResultSlot
 from engine.java.writer import ProjectWriter
 from engine.loose.sources import find_loose_sql
 from engine.loose.units import LooseUnit, loose_units
@@ -122,7 +123,9 @@ def _statement_unit(loose: LooseUnit, writer: ProjectWriter) -> Unit:
             method=method,
             parameters=lowered.parameters,
             returns=shape is None,
-            result_sets=[BoundResultSet(shape=shape)] if shape else [],
+            result_sets=[BoundResultSet(shape=shape, ordered=is_ordered(lowered.routine, ResultSlot(None)))]
+            if shape
+            else [],
         )
     return unit
 

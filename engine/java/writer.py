@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from engine.ir.lowering.row_source import is_row
+from engine.ir.ordering import is_ordered
 from engine.ir.routines import LoweredRoutine
 from engine.java.grouping import CallGraph, group_into_services
 from engine.java.mapper_xml import MapperXml
@@ -80,6 +81,7 @@ class ProjectWriter:
                 BoundResultSet(
                     accessor=None if slot.index is None else accessors[slot.index],
                     shape="sets" if slot.several else "rows",
+                    ordered=is_ordered(lowered, slot),
                 )
                 for slot in results.sets
             ],
