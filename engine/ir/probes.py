@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal as OneOf
 
 from engine.ir import expressions as ir
@@ -18,6 +19,8 @@ PointKind = OneOf["statement", "arm", "handler", "query", "change"]
 _DECLARATIONS = (tree.Block, tree.Nothing, tree.DeclareAlias, tree.DeclareCursor, tree.DeclareCondition)
 _EXACT_NUMBERS = (Kind.DECIMAL, Kind.MONEY, Kind.DOUBLE, Kind.REAL)
 _ROUNDERS = ("decimal", "numeric", "round", "trunc", "ceil", "floor", "to")
+_EXTREMES = ("least", "greatest")
+_LOGIC = (ir.Not, ir.IsTrue, ir.Junction, ir.Comparison, ir.AnyOf, ir.IsNull, Literal)
 _DDL = ("CREATE", "DROP", "ALTER", "TRUNCATE")
 
 
@@ -44,14 +47,16 @@ class QuerySite:
 
 @dataclass(frozen=True)
 class ValueSite:
-    """Operands worth steering: those of a comparison, and a number about to be rounded."""
+    """Operands worth steering: those of a comparison or another test, and a number about to be rounded."""
 
     number: int
     unit: str
-    kind: OneOf["comparison", "null test", "rounding"]
-    # A comparison's operator, `in`, or the rounding method's name.
+    kind: OneOf["comparison", "null test", "truth", "rounding"]
+    # A comparison's operator, `in`, or a method's name.
     operation: str
     operands: tuple[Expr, ...]
+    # Whether it is one arm of an AND or an OR.
+    is_arm: bool = False
 
 
 class Probes:
@@ -60,6 +65,8 @@ class Probes:
         self.sites: list[QuerySite | ValueSite] = []
         self._by_place: dict[tuple[object, int | None], Point] = {}
         self._replaced: set[int] = set()
+        # By unit, with the probes in them.
+        self.routines: dict[str, LoweredRoutine] = {}
 
     def points_of(self, unit: str) -> list[Point]:
         return [point for point in self.points if point.unit == unit and point.number not in self._replaced]
@@ -90,9 +97,13 @@ class Probes:
 
     def watch(self, unit: str, lowered: LoweredRoutine) -> None:
         """Wrap the finished body's queries, comparisons and roundings."""
+        self.routines[unit] = lowered
         for statement in stmt.walk(lowered.body):
             span = statement.span or lowered.routine.statement.span
-            statement.rewrite(lambda expr, span=span: self._watched(unit, span, lowered, expr))  # type: ignore[misc]
+            if isinstance(statement, stmt.If | stmt.While | stmt.DoWhile):
+                statement.condition = self._tested(unit, span, lowered, statement.condition)
+            else:
+                statement.rewrite(partial(self._watched, unit, span, lowered))
 
     def _add(
         self, unit: str, kind: PointKind, span: Span, place: object, arm: int | None = None, note: str = ""
@@ -102,9 +113,19 @@ class Probes:
             self.points.append(self._by_place[place, arm])
         return self._by_place[place, arm]
 
-    def _watched(self, unit: str, span: Span, lowered: LoweredRoutine, expr: Expr) -> Expr | None:
+    def _tested(self, unit: str, span: Span, lowered: LoweredRoutine, test: Expr, is_arm: bool = False) -> Expr:
+        """A condition, in which a flag or a function's answer is watched as a comparison is."""
+        if isinstance(test, ir.Not | ir.IsTrue):
+            return replace(test, operand=self._tested(unit, span, lowered, test.operand, is_arm))
+        if isinstance(test, _LOGIC):
+            return self._watched(unit, span, lowered, test, is_arm) or test
+        watched = ir.rewrite(test, partial(self._watched, unit, span, lowered))
+        self.sites.append(site := ValueSite(len(self.sites), unit, "truth", "is true", (test,), is_arm))
+        return _probe("see", site.number, 0, watched)
+
+    def _watched(self, unit: str, span: Span, lowered: LoweredRoutine, expr: Expr, is_arm: bool = False) -> Expr | None:
         def inner(part: Expr) -> Expr:
-            return ir.rewrite(part, lambda each: self._watched(unit, span, lowered, each))
+            return ir.rewrite(part, partial(self._watched, unit, span, lowered))
 
         def seen(site: QuerySite | ValueSite, values: tuple[Expr, ...]) -> tuple[Expr, ...]:
             self.sites.append(site)
@@ -127,18 +148,32 @@ class Probes:
                 return _probe(
                     "rows", number, point.number if point else -1, replace(expr, args=tuple(map(inner, expr.args)))
                 )
+            case ir.Junction():
+                left, right = (self._tested(unit, span, lowered, arm, True) for arm in (expr.left, expr.right))
+                return replace(expr, left=left, right=right)
+            case ir.Conditional():
+                condition = self._tested(unit, span, lowered, expr.condition)
+                return replace(expr, condition=condition, then=inner(expr.then), otherwise=inner(expr.otherwise))
             case ir.Comparison():
                 sides = (expr.left, expr.right)
-                left, right = seen(ValueSite(number, unit, "comparison", expr.operator, sides), sides)
+                left, right = seen(ValueSite(number, unit, "comparison", expr.operator, sides, is_arm), sides)
                 return replace(expr, left=left, right=right)
             case ir.AnyOf():
                 values = (expr.operand, *expr.items)
-                operand, *items = seen(ValueSite(number, unit, "comparison", "in", values), values)
+                operand, *items = seen(ValueSite(number, unit, "comparison", "in", values, is_arm), values)
                 return replace(expr, operand=operand, items=tuple(items))
             case ir.IsNull() if not expr.operand.type.fields:
+                values = (expr.operand,)
+                [operand] = seen(ValueSite(number, unit, "null test", "is null", values, is_arm), values)
+                return replace(expr, operand=operand)
+            case ir.IsNull():
+                return replace(expr, operand=inner(expr.operand))
+            case ir.Coalesce() if not isinstance(expr.values[0], Literal):
+                first = seen(ValueSite(number, unit, "null test", "coalesce", expr.values[:1]), expr.values[:1])
+                return replace(expr, values=(*first, *map(inner, expr.values[1:])))
+            case Apply() if expr.method in _EXTREMES and len(expr.args) == 2:
                 return replace(
-                    expr,
-                    operand=seen(ValueSite(number, unit, "null test", "is null", (expr.operand,)), (expr.operand,))[0],
+                    expr, args=seen(ValueSite(number, unit, "comparison", expr.method, expr.args), expr.args)
                 )
             case Apply() if _rounds(expr):
                 first = seen(ValueSite(number, unit, "rounding", expr.method, expr.args), expr.args[:1])

@@ -1,21 +1,32 @@
 """Tries cases on the probed Java, each in a transaction that is rolled back, so that one takes milliseconds."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
 
 from engine.errors import ToolError
 from engine.ir.probes import PROBE_CLASS, Probes
-from engine.options import Options
+from engine.options import Dialect, Options
 from engine.proof.calls import Call
 from engine.proof.database import Database, NotRun
 from engine.proof.java_side import JavaSide, java_arguments
-from engine.proof.tracing.trace import Trace, read_events
+from engine.proof.tracing.trace import Trace, read_events, read_value
+from engine.proof.values import Tree
 from engine.sql.module import Module
 from engine.toolchain.jvm import Jvm, JvmStopped
 from engine.translate import translate
 
 _SECONDS = 10.0
-# These leave something on the connection that a rollback does not take away.
-_SESSION_FEATURES = {"temporary-table", "user-variable", "dynamic-sql", "generated-key"}
+MOST_QUERIES = 1500
+# What a new connection would have, and a limit that ends a long query before the JVM has to be ended.
+_FRESH_SESSION = {
+    Dialect.MYSQL: "SET last_insert_id = 0, max_execution_time = 2000",
+    Dialect.POSTGRES: "DISCARD SEQUENCES; SET LOCAL statement_timeout = 2000",
+}
+_OUT_OF_TIME = re.compile("maximum statement execution time|due to statement timeout")
+_USED_UP = re.compile(r"auto-increment value|nextval: reached|Duplicate entry '(?:127|255|32767|65535|\d{7,})' for key")
+# In MySQL these leave something on the connection that a rollback does not take away.
+_SESSION_STATE = re.compile(r"(?i)(?<![\w`'\"])@|\b(?:TEMPORARY|PREPARE|GET_LOCK)\b")
 
 
 class ProbedProject:
@@ -28,6 +39,17 @@ class ProbedProject:
         self.files = translation.files
         self.manifest = translation.manifest
         self.units = {unit.id: unit for unit in self.manifest.units}
+        self.mark_the_session = self._marking_the_session() if options.dialect is Dialect.MYSQL else set()
+
+    def _marking_the_session(self) -> set[str]:
+        own = {
+            unit.id
+            for unit in self.units.values()
+            if _SESSION_STATE.search(unit.source) or any(each.code == "server-setting" for each in unit.findings)
+        }
+        if own.intersection(self.manifest.kept):
+            return set(self.units)
+        return {unit for unit in self.units if own.intersection(self.reachable(unit))}
 
     def reachable(self, unit_id: str) -> list[str]:
         """The unit, and all that its Java calls."""
@@ -41,46 +63,74 @@ class Explorer:
     def __init__(self, project: ProbedProject, jvm: Jvm, database: Database, clean_up: Callable[[], None]) -> None:
         """`jvm` is the explorer's own, and `database` has empty tables.
 
-        `clean_up` empties them again and resets their counters. It is needed only after DDL, which commits in MySQL.
+        `clean_up` empties the tables again and resets their counters. It is needed after DDL, which commits in MySQL,
+        and when a counter is used up.
         """
         self.project = project
         self._jvm = jvm
         self._database = database
         self._clean_up = clean_up
         self._side = JavaSide(jvm, project.files, database, _SECONDS)
-        if errors := jvm.compile(project.files).errors:
+        self._connections: dict[str, dict[str, str]] = {}
+        self._arguments = _KnownArguments(database)
+        trusted = [path for path in project.files if path.endswith(f"/support/{PROBE_CLASS}.java")]
+        if errors := jvm.compile(project.files, trusted=trusted).errors:
             raise ToolError(f"The probed Java does not compile: {errors[0].file}:{errors[0].line}: {errors[0].message}")
 
-    def run(self, call: Call, setup: Sequence[str], before: Sequence[Call] = ()) -> Trace:
+    def run(
+        self, call: Call, setup: Sequence[str], before: Sequence[Call] = (), most_queries: int = MOST_QUERIES
+    ) -> Trace:
         """`setup` is the SQL that puts the case's rows in, and `before` are calls to make first."""
-        units = [self.project.units[each] for one in (*before, call) for each in self.project.reachable(one.unit.id)]
         try:
-            connection = self._side.start(call)
+            if call.unit.id not in self._connections:
+                self._connections[call.unit.id] = self._side.start(call)
             reply = self._jvm.request(
                 "explore",
                 _SECONDS,
-                connection=connection,
+                connection=self._connections[call.unit.id],
                 trace=f"{self.project.options.package}.support.{PROBE_CLASS}",
+                session=_FRESH_SESSION[self.project.options.dialect],
                 setup=list(setup),
                 calls=[self._request(each) for each in (*before, call)],
-                reconnect=any(_SESSION_FEATURES & {*unit.features} or unit.depends_on for unit in units),
+                mostQueries=most_queries,
+                reconnect=any(each.unit.id in self.project.mark_the_session for each in (*before, call)),
             )
-        except (NotRun, JvmStopped) as problem:
-            if isinstance(problem, JvmStopped):
-                self._database.end_sessions()
-                self._clean_up()
+        except NotRun as problem:
             return Trace(unusable=str(problem))
-        if reply["committed"]:
+        except JvmStopped as problem:
+            self._connections.clear()
+            self._database.end_sessions()
             self._clean_up()
+            return Trace(unusable=str(problem), too_long=True)
         trace = Trace(frozenset(reply.get("reached", ())), refused_statement=reply.get("refused"))
+        trace.value, trace.round_trips = read_value(reply.get("value")), reply.get("queries", 0)
         trace.unusable, trace.exception = reply.get("unfit"), reply.get("exception")
         trace.error = (reply["error"]["sqlstate"], reply["error"]["message"]) if "error" in reply else None
+        if "tooLong" in reply or (trace.error and _OUT_OF_TIME.search(trace.error[1])):
+            trace.too_long, trace.unusable = True, "It runs for too long."
         read_events(reply.get("events", ()), self.project.probes, trace)
+        # A rollback leaves a counter where it is, in MySQL above the largest key that was ever put in.
+        if reply["committed"] or _USED_UP.search(trace.unusable or str(trace.error)):
+            self._clean_up()
         return trace
 
     def _request(self, call: Call) -> dict[str, object]:
         binding = self.project.units[call.unit.id].binding
         if binding is None:
             raise NotRun("It has no Java.")
-        arguments = java_arguments(self._database, call, binding)
+        arguments = java_arguments(cast(Database, self._arguments), call, binding)
         return {"class": binding.java_class, "method": binding.method, "arguments": arguments}
+
+
+class _KnownArguments:
+    """Stands in for the database, which would have the server read each argument again on every run."""
+
+    def __init__(self, database: Database) -> None:
+        self.default_value = database.default_value
+        self._database = database
+        self._known: dict[tuple[str, str, str], Tree] = {}
+
+    def java_value(self, call: Call, name: str, value: Any) -> Tree:
+        if (key := (call.unit.id, name, repr(value))) not in self._known:
+            self._known[key] = self._database.java_value(call, name, value)
+        return self._known[key]

@@ -35,8 +35,13 @@ class Trace:
     observations: list[Observation] = field(default_factory=list)
     # The SQLSTATE and message that the call ended with.
     error: tuple[str, str] | None = None
+    # What it returned, with a record as a list.
+    value: Any = None
+    # How many queries it ran; `queries` has only the first passes of a loop.
+    round_trips: int = 0
     # Why it is no case at all: its rows were refused, an argument does not fit, or it ran too long.
     unusable: str | None = None
+    too_long: bool = False
     # Which set-up statement the server refused.
     refused_statement: int | None = None
     # What the Java threw that is no SQL error. That is a fault of the translation.
@@ -45,7 +50,7 @@ class Trace:
 
 def read_events(events: Iterable[Sequence[Any]], probes: Probes, trace: Trace) -> None:
     pending: dict[int, QueryRun | Observation] = {}
-    for site_number, place, value in map(_value, events):
+    for site_number, place, value in map(read_value, events):
         number = int(site_number)
         site = probes.sites[number]
         current = pending.get(number)
@@ -63,12 +68,12 @@ def read_events(events: Iterable[Sequence[Any]], probes: Probes, trace: Trace) -
         pending[number] = current
 
 
-def _value(written: Any) -> Any:
+def read_value(written: Any) -> Any:
     match written:
         case list():
-            return [_value(each) for each in written]
+            return [read_value(each) for each in written]
         case {"record": components}:
-            return [_value(each) for each in components.values()]
+            return [read_value(each) for each in components.values()]
         case {"number": text} | {"double": text} | {"float": text}:
             return Decimal(text)
     return written

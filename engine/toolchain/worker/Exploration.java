@@ -27,9 +27,7 @@ final class Exploration implements AutoCloseable {
         connect(request.get("connection"));
         Map<String, Object> reply = new HashMap<>();
         try {
-            for (JsonNode statement : request.get("session")) {
-                execute(statement.asText());
-            }
+            execute(request.get("session").asText());
             execute("SAVEPOINT " + START);
             if (setUp(request.get("setup"), reply)) {
                 call(application, request, reply);

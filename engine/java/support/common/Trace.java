@@ -16,7 +16,6 @@ public final class Trace {
     }
 
     private static final int MAX_STEPS = 20_000;
-    private static final int MAX_QUERIES = 1_500;
     // Of a site inside a loop, only the first passes are kept.
     private static final int MAX_PASSES = 8;
     private static final int ROW_COUNT = -1;
@@ -25,16 +24,16 @@ public final class Trace {
     private static final List<Object[]> events = new ArrayList<>();
     private static final Map<Long, Integer> passes = new HashMap<>();
     private static int steps;
-    private static int queries;
+    private static int queriesLeft;
 
     private Trace() {}
 
-    public static void start() {
+    public static void start(int mostQueries) {
         reached.clear();
         events.clear();
         passes.clear();
         steps = 0;
-        queries = 0;
+        queriesLeft = mostQueries;
     }
 
     public static Set<Integer> reached() {
@@ -44,6 +43,10 @@ public final class Trace {
     /** Each is a site, the place of an operand in it, and the value. */
     public static List<Object[]> events() {
         return events;
+    }
+
+    public static int queriesLeft() {
+        return queriesLeft;
     }
 
     public static void reach(int point) {
@@ -101,7 +104,7 @@ public final class Trace {
             reached.add(point);
         }
         see(site, ROW_COUNT, count);
-        if (++queries > MAX_QUERIES) {
+        if (--queriesLeft < 0) {
             throw new TooLong();
         }
     }
