@@ -5,7 +5,7 @@ import select
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -16,8 +16,11 @@ from engine.toolchain.jars import class_paths
 from engine.toolchain.programs import program
 
 BUILD_SECONDS = 1800
+MAPPER_SECONDS = 300
 JVM_OPTIONS = (
     "-Xmx1500m",
+    # What filled the heap may still be held, so the next case gets a new JVM.
+    "-XX:+ExitOnOutOfMemoryError",
     "-Xss16m",
     "-XX:TieredStopAtLevel=1",
     "-XX:+UseSerialGC",
@@ -52,7 +55,7 @@ class Jvm:
         self._process: subprocess.Popen[bytes] | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="procport-jvm-")
         self._folder = Path(self._scratch.name)
-        self._compiled: tuple[dict[str, str], Compilation] | None = None
+        self._compiled: tuple[tuple[dict[str, str], list[str]], Compilation] | None = None
         self._formatted: dict[str, str] = {}
 
     def __enter__(self) -> Self:
@@ -79,16 +82,37 @@ class Jvm:
         self._formatted = known
         return {path: known[text] if path in java else text for path, text in files.items()}
 
-    def compile(self, files: Mapping[str, str]) -> Compilation:
-        """Compiles against the real jars. Mappers are loaded only once the Java has no error."""
+    def compile(self, files: Mapping[str, str], *, trusted: Collection[str] = ()) -> Compilation:
+        """Compiles against the real jars, applies the containment gate, and only then loads the mappers.
+
+        `trusted` are the paths of procport's own additions to a project, which the gate does not judge.
+        """
         sources = {path: text for path, text in files.items() if path.startswith("src/main/")}
-        if self._compiled is None or self._compiled[0] != sources:
+        key = sources, sorted(trusted)
+        if self._compiled is None or self._compiled[0] != key:
             self._compiled = None
-            shutil.rmtree(self.classes, ignore_errors=True)
-            self.classes.mkdir()
-            reply = self.request("compile", files=sources, classes=str(self.classes))
-            self._compiled = sources, Compilation.model_validate(reply)
+            self._empty_classes()
+            try:
+                self._compiled = key, self._build(*key)
+            finally:
+                if not (self._compiled and self._compiled[1].ok):
+                    # Nothing is left that a later request could run.
+                    self._empty_classes()
         return self._compiled[1].model_copy(deep=True)
+
+    def _build(self, sources: dict[str, str], trusted: list[str]) -> Compilation:
+        reply = self.request("compile", files=sources, trusted=trusted, classes=str(self.classes))
+        if not reply["errors"]:
+            try:
+                reply["errors"] = self.request("mappers", MAPPER_SECONDS, classes=str(self.classes))
+            except JvmStopped as error:
+                message = f"The mappers could not be loaded, which initialises the classes that they name. {error}"
+                reply["errors"] = [{"file": "src/main/resources/", "message": message}]
+        return Compilation.model_validate(reply)
+
+    def _empty_classes(self) -> None:
+        shutil.rmtree(self.classes, ignore_errors=True)
+        self.classes.mkdir()
 
     def request(self, action: str, seconds: float = BUILD_SECONDS, **fields: Any) -> Any:
         process = self._process or self._start()
@@ -127,6 +151,8 @@ class Jvm:
         if (status := process.wait()) < 0:
             return f"was killed by signal {-status}"
         last_words = (self._folder / "jvm.log").read_text("utf-8", "replace").strip()[-300:]
+        if "Terminating due to java.lang.OutOfMemoryError" in last_words:
+            return "ran out of memory"
         return f"ended with status {status}" + (f" ({last_words})" if last_words else "")
 
     def _stop(self) -> None:

@@ -8,6 +8,7 @@ import ctypes
 import fcntl
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -20,7 +21,12 @@ SECONDS_TO_STOP = 30
 
 
 def keep(orders: dict[str, Any]) -> None:
-    def stop_with_keeper() -> None:
+    def confine() -> None:
+        if orders["memory"]:
+            # The kernel applies it to each process of the server, and no SQL can raise it.
+            _, most = resource.getrlimit(resource.RLIMIT_DATA)
+            limit = orders["memory"] if most == resource.RLIM_INFINITY else min(most, orders["memory"])
+            resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))
         if sys.platform == "linux":
             ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, orders["stop_signal"])
 
@@ -34,7 +40,7 @@ def keep(orders: dict[str, Any]) -> None:
 
     try:
         server = subprocess.Popen(
-            orders["command"], stdin=subprocess.DEVNULL, preexec_fn=stop_with_keeper, **orders["process_options"]
+            orders["command"], stdin=subprocess.DEVNULL, preexec_fn=confine, **orders["process_options"]
         )
         signal.signal(signal.SIGTERM, stop)
         signal.signal(signal.SIGALRM, lambda *_: server.kill())

@@ -34,6 +34,8 @@ class Launch:
     stop_signal: signal.Signals
     # Removed when the server has stopped.
     scratch: Path
+    # The most bytes that one of its processes may allocate.
+    memory: int | None = None
 
 
 @contextmanager
@@ -93,6 +95,7 @@ def _start_keeper(folder: Path, launch: Launch, keeper_lock: int) -> None:
         "process_options": {"env": SERVER_ENVIRONMENT, **launch.account.process_options},
         "stop_signal": launch.stop_signal,
         "scratch": str(launch.scratch),
+        "memory": launch.memory,
         "users_lock": str(folder / "users.lock"),
         "keeper_lock": keeper_lock,
     }

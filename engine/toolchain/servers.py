@@ -19,6 +19,7 @@ from engine.toolchain.locks import is_locked, locked
 from engine.toolchain.programs import program
 
 HOST = "127.0.0.1"
+MEMORY_BYTES = 2 << 30
 MYSQL_OPTIONS = (
     "--character-set-server=utf8mb4",
     "--collation-server=utf8mb4_0900_ai_ci",
@@ -138,7 +139,7 @@ def _launch_mysql(data: Path, port: int, password: str) -> Launch:
     first.write_text(f"ALTER USER root@localhost IDENTIFIED BY '{password}';\n")
     account.give(data)
     command = _mysqld(data, f"--init-file={first}", f"--bind-address={HOST}", f"--port={port}", "--socket=")
-    return Launch(command, account, str(port), "ready for connections", signal.SIGKILL, data)
+    return Launch(command, account, str(port), "ready for connections", signal.SIGKILL, data, MEMORY_BYTES)
 
 
 def _initialise_postgres(data: Path) -> list[str]:
@@ -152,4 +153,4 @@ def _launch_postgres(data: Path, port: int, password: str) -> Launch:
     single_user = [str(program("postgres")), "--single", "-F", "-D", str(data), "--exit_on_error=on", "postgres"]
     run_as(account, single_user, f"ALTER ROLE postgres PASSWORD '{password}'\n")
     command = postgres(data, port=port, **POSTGRES_SETTINGS)
-    return Launch(command, account, str(port), "ready to accept connections", signal.SIGQUIT, data)
+    return Launch(command, account, str(port), "ready to accept connections", signal.SIGQUIT, data, MEMORY_BYTES)

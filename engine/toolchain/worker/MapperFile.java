@@ -5,6 +5,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
+import java.io.UnsupportedEncodingException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -63,9 +64,11 @@ final class MapperFile extends DefaultHandler {
             current = document;
             SAXParserFactory factory = SAXParserFactory.newInstance();
             factory.setFeature(XMLConstants.FEATURE_SECURE_PROCESSING, true);
-            factory.newSAXParser().parse(new InputSource(new StringReader(text)), this);
+            factory.newSAXParser().parse(whole(), this);
         } catch (SAXParseException error) {
             syntaxErrors.add(new Problem(path, (long) error.getLineNumber(), error.getMessage(), namespace, currentId));
+        } catch (UnsupportedEncodingException error) {
+            syntaxErrors.add(new Problem(path, 1L, "there is no encoding " + error.getMessage(), null, null));
         } catch (SAXException | ParserConfigurationException error) {
             throw new IOException(error);
         }

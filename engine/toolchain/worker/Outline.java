@@ -83,6 +83,15 @@ final class Outline {
         return new Problem(type.file(), line, message, type.javaClass(), method);
     }
 
+    /** Where a member starts, or its class if it has none of that name. */
+    long lineOf(Lines type, String member) {
+        return members.stream()
+                .filter(lines -> lines.javaClass().equals(type.javaClass()) && member != null && member.equals(lines.method()))
+                .findFirst()
+                .orElse(type)
+                .line();
+    }
+
     private static String nameOf(Tree member) {
         if (member instanceof MethodTree method) {
             return method.getName().toString();

@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import javax.tools.Diagnostic;
 import javax.tools.DiagnosticCollector;
@@ -26,12 +27,12 @@ import javax.tools.StandardJavaFileManager;
 import javax.tools.StandardLocation;
 import javax.tools.ToolProvider;
 
-/** Builds a project into a folder of classes and resources, as Maven would, then checks its mappers. */
+/** Builds a project into a folder of classes and resources, as Maven would, gates it and checks its mappers. */
 final class ProjectCompiler {
     record Compilation(List<Problem> errors, List<Outline.Lines> methods) {}
 
     static final String RESOURCES = "src/main/resources/";
-    private static final String SOURCES = "src/main/java/";
+    static final String SOURCES = "src/main/java/";
     private static final List<String> OPTIONS = List.of(
             "-proc:none",
             "-parameters",
@@ -44,6 +45,8 @@ final class ProjectCompiler {
 
     private final JavaCompiler javac = ToolProvider.getSystemJavaCompiler();
     private final StandardJavaFileManager fileManager;
+    private Map<String, String> xmlFiles;
+    private Outline outline;
 
     ProjectCompiler(String classPath) throws IOException {
         fileManager = javac.getStandardFileManager(null, Locale.ROOT, StandardCharsets.UTF_8);
@@ -56,9 +59,10 @@ final class ProjectCompiler {
         return new URLClassLoader(new URL[] {classes.toUri().toURL()}, Worker.class.getClassLoader());
     }
 
-    Compilation compile(Map<String, String> files, Path classes) throws IOException {
+    /** Runs none of the project's code. */
+    Compilation compile(Map<String, String> files, Path classes, Set<String> trusted) throws IOException {
         List<JavaFileObject> sources = new ArrayList<>();
-        Map<String, String> xmlFiles = new TreeMap<>();
+        xmlFiles = new TreeMap<>();
         for (Map.Entry<String, String> file : new TreeMap<>(files).entrySet()) {
             String path = file.getKey();
             if (path.startsWith(SOURCES) && path.endsWith(".java")) {
@@ -68,19 +72,24 @@ final class ProjectCompiler {
                 write(classes, path.substring(RESOURCES.length()), file.getValue());
             }
         }
-        Outline outline = new Outline();
+        outline = new Outline();
         List<Problem> errors = sources.isEmpty() ? List.of() : runJavac(sources, classes, outline);
         if (errors.isEmpty()) {
-            Thread thread = Thread.currentThread();
-            ClassLoader previous = thread.getContextClassLoader();
-            try (URLClassLoader loader = loaderOf(classes)) {
-                thread.setContextClassLoader(loader);
-                errors = new MapperCheck(loader, outline).check(xmlFiles);
-            } finally {
-                thread.setContextClassLoader(previous);
-            }
+            errors = new Containment(files, outline).check(classes, trusted);
         }
         return new Compilation(errors, outline.methods());
+    }
+
+    /** For the project that has just compiled. MyBatis initialises the classes that a mapper names. */
+    List<Problem> loadMappers(Path classes) throws IOException {
+        Thread thread = Thread.currentThread();
+        ClassLoader previous = thread.getContextClassLoader();
+        try (URLClassLoader loader = loaderOf(classes)) {
+            thread.setContextClassLoader(loader);
+            return new MapperCheck(loader, outline).check(xmlFiles);
+        } finally {
+            thread.setContextClassLoader(previous);
+        }
     }
 
     private List<Problem> runJavac(List<JavaFileObject> sources, Path classes, Outline outline) throws IOException {

@@ -6,16 +6,19 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 
 /** Answers each line of JSON on standard input with one on standard output. */
 public final class Worker {
     static final ObjectMapper JSON = new ObjectMapper();
+    private static final PrintStream LOG = System.err;
 
     private final ProjectCompiler compiler;
     private final Exploration exploration = new Exploration();
@@ -27,6 +30,8 @@ public final class Worker {
 
     public static void main(String[] args) throws IOException {
         PrintStream replies = System.out;
+        // What a project prints in an endless loop must not fill the disk.
+        System.setErr(new PrintStream(OutputStream.nullOutputStream()));
         System.setOut(System.err);
         Worker worker = new Worker(args[0]);
         ExecutorService executor = Executors.newSingleThreadExecutor();
@@ -41,7 +46,7 @@ public final class Worker {
         try {
             reply = JSON.writeValueAsBytes(Map.of("result", answer(JSON.readTree(line))));
         } catch (Throwable failure) {
-            failure.printStackTrace();
+            failure.printStackTrace(LOG);
             reply = JSON.createObjectNode()
                     .put("failure", Causes.root(failure).toString())
                     .toString()
@@ -58,8 +63,10 @@ public final class Worker {
             case "format" -> SourceFormatter.format(files(request));
             case "compile" -> {
                 closeApplication();
-                yield compiler.compile(files(request), classes(request));
+                Set<String> trusted = JSON.convertValue(request.get("trusted"), new TypeReference<>() {});
+                yield compiler.compile(files(request), classes(request), trusted);
             }
+            case "mappers" -> compiler.loadMappers(classes(request));
             case "start" -> {
                 if (application == null) {
                     String[] packages = JSON.convertValue(request.get("packages"), String[].class);
