@@ -1,0 +1,239 @@
+"""Adds, changes and removes rows so that a goal finds as many as are wanted."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from engine.proof.data.draft import Draft
+from engine.proof.data.layout import Row
+from engine.proof.data.scalars import Unfit
+from engine.proof.data.scene import UNSURE, Chosen, Scene
+from engine.proof.data.terms import (
+    Call,
+    Cell,
+    Constant,
+    Count,
+    Goal,
+    Source,
+    as_condition,
+    call,
+    conjuncts,
+    negated,
+    substituted,
+)
+
+_ATTEMPTS = 4
+_MOST_COUNTED = 8
+
+
+class Aimer:
+    def __init__(self, draft: Draft) -> None:
+        self.draft = draft
+        self.rng = draft.rng
+        # Tests of CASE and the like. Each new row takes a side of those that it can.
+        self.choices: list[Call] = []
+
+    def reach(self, goal: Goal, scene: Scene, *, anew: bool = False, wishes: Sequence[Call] = ()) -> Scene | None:
+        """One combination of rows that the goal finds; with `anew`, one more. `wishes` hold too if they can."""
+        before = {_ids(goal, match) for match in scene.matches(goal)} if anew else set()
+        reached: list[Scene] = []
+
+        def place(attempt: int) -> bool:
+            extra = [*wishes] * (attempt < _ATTEMPTS - 1) + self._sides(goal, scene) * (attempt == 0)
+            placed = self._place(goal, extra, scene, anew=anew, shuffles=attempt > 1)
+            if placed is None or _ids(goal, placed.chosen) in before:
+                return False
+            reached.append(placed)
+            return True
+
+        for attempt in range(_ATTEMPTS):
+            if self.draft.attempt(lambda attempt=attempt: place(attempt)):  # type: ignore[misc]
+                return reached[-1]
+        return None
+
+    def furnish(self, goal: Goal, scene: Scene, chance: float, *, anew: bool = False) -> Scene:
+        """Rows for the goal's outer joins and subqueries, each by this chance."""
+        for extra in goal.extras:
+            needs = (source for condition in extra.conditions for source in condition.sources)
+            is_ready = all(source in scene.chosen or source in extra.sources for source in needs)
+            if is_ready and self.rng.random() < chance:
+                reached = (anew and self.reach(extra, scene, anew=True)) or self.reach(extra, scene)
+                scene = self.furnish(extra, reached, chance, anew=anew) if reached else scene
+        return scene
+
+    def spoil(self, goal: Goal, scene: Scene, kept: Chosen | None = None, leave: int = 0) -> bool:
+        """Until the goal finds only `leave` combinations. The rows of `kept` stay as they are."""
+        safe = list((kept or scene.chosen).values())
+        for _ in range(4 * _MOST_COUNTED):
+            matches = scene.matches(goal)
+            if len(matches) <= leave:
+                return True
+            if not any(self._spoil_match(goal, scene.with_rows(match), safe) for match in reversed(matches)):
+                return False
+        return False
+
+    def _spoil_match(self, goal: Goal, scene: Scene, safe: list[Row]) -> bool:
+        draft = self.draft
+        loose = [source for source in goal.sources if not any(scene.chosen[source] is row for row in safe)]
+        loose.sort(key=lambda source: sum(1 for _ in draft.dependants(source.shape, scene.chosen[source])))
+        is_needed = bool(loose) and any(draft.dependants(loose[0].shape, scene.chosen[loose[0]]))
+        tests = [test for test in goal.conditions if not test.counts and scene.value(test) is not UNSURE]
+        for test in self.rng.sample(tests, len(tests)) if is_needed or self.rng.random() < 0.5 else ():
+            for source in loose:
+                shape = source.shape
+                keys = {name for key in shape.keys for name in key}
+                keys.update(name for link in shape.links for name in link.columns)
+                own = [cell.column for cell in test.cells if cell.source is source]
+                # A changed key takes other rows along, or needs new ones.
+                if (
+                    own
+                    and keys.isdisjoint(own)
+                    and draft.adjust(source, scene.chosen[source], {}, [negated(test)], scene)
+                ):
+                    return True
+        for source in loose:
+            if draft.attempt(lambda source=source: self._removes_only_others(source, scene, safe)):  # type: ignore[misc]
+                return True
+        return False
+
+    def _removes_only_others(self, source: Source, scene: Scene, safe: list[Row]) -> bool:
+        def present() -> int:
+            return sum(any(row is each for each in safe) for rows in self.draft.tables.values() for row in rows)
+
+        before = present()
+        self.draft.remove(source.shape, scene.chosen[source])
+        return present() == before
+
+    def _sides(self, goal: Goal, scene: Scene) -> list[Call]:
+        known = {*goal.sources, *scene.chosen}
+        tests = [each for each in self.choices if each.sources <= known and not each.sources.isdisjoint(goal.sources)]
+        taken = self.rng.sample(tests, min(len(tests), 2))
+        return [test for test in taken if self.rng.random() < (0.15 if test.name == "null" else 0.6)]
+
+    def _place(self, goal: Goal, wishes: list[Call], scene: Scene, *, anew: bool, shuffles: bool) -> Scene | None:
+        flat = Goal(list(goal.sources))
+        if not all(self._flatten(condition, flat, scene) for condition in goal.conditions):
+            return None
+        for wish in wishes:
+            self._flatten(wish, flat, scene)
+        plain = [condition for condition in flat.conditions if not condition.counts]
+        conditions = plain + _implied(plain)
+        waiting = list(flat.sources)
+        outer = scene
+        while waiting:
+            source = self._next(waiting, conditions, scene, shuffles)
+            waiting.remove(source)
+            due = [each for each in conditions if source in each.sources and each.sources.isdisjoint(waiting)]
+            is_last = not any(other in goal.sources for other in waiting) and source in goal.sources
+            row = self._row(source, due, scene, is_new=anew and (is_last or shuffles or self.rng.random() < 0.4))
+            if row is None:
+                return None
+            scene = scene.with_rows({source: row})
+        counted = [condition for condition in flat.conditions if condition.counts]
+        if not all(self._count(condition, Goal(flat.sources, plain), scene, outer) for condition in counted):
+            return None
+        return scene if all(map(scene.holds, plain)) else None
+
+    def _flatten(self, condition: Call, flat: Goal, scene: Scene) -> bool:
+        """Takes one arm of each OR, and the tables of each EXISTS. False if the arguments rule the condition out."""
+        if condition.name == "and":
+            return all(self._flatten(part, flat, scene) for part in conjuncts(condition))
+        if condition.name == "exists" and (inner := condition.counts[0].goal):
+            flat.sources += [source for source in inner.sources if source not in flat.sources]
+            return all(self._flatten(part, flat, scene) for part in inner.conditions)
+        if not condition.counts and not scene.holds(condition):
+            return False
+        if condition.name == "or":
+            arms = [arm for arm in map(as_condition, condition.args) if arm.counts or scene.holds(arm)]
+            if any(not arm.counts and scene.value(arm) is not UNSURE for arm in arms):
+                return True
+            return bool(arms) and self._flatten(self.rng.choice(arms), flat, scene)
+        flat.conditions.append(condition)
+        return True
+
+    def _next(self, waiting: list[Source], conditions: list[Call], scene: Scene, shuffles: bool) -> Source:
+        """First a row whose key is settled, then parents before their children."""
+
+        def rank(source: Source) -> tuple[bool, float]:
+            pinned = self._pinned(source, conditions, scene)
+            others = {other.shape for other in waiting if other is not source}
+            parents = sum(link.parent in others for link in source.shape.links)
+            is_settled = any(pinned.keys() >= {*key} for key in source.shape.keys)
+            return not is_settled, self.rng.random() if shuffles else parents
+
+        return min(waiting, key=rank) if len(waiting) > 1 else waiting[0]
+
+    def _pinned(self, source: Source, conditions: list[Call], scene: Scene) -> dict[str, Any]:
+        pinned: dict[str, Any] = {}
+        for condition in conditions:
+            if condition.name != "=" or source not in condition.sources:
+                continue
+            for cell, other in (condition.args, condition.args[::-1]):
+                if isinstance(cell, Cell) and cell.source is source and (value := scene.value(other)) is not UNSURE:
+                    with suppress(Unfit):
+                        pinned[cell.column] = self.draft.fitted(source.shape, cell.column, value)
+        return pinned
+
+    def _row(self, source: Source, conditions: list[Call], scene: Scene, *, is_new: bool) -> Row | None:
+        draft, pinned = self.draft, self._pinned(source, conditions, scene)
+        if row := draft.holder(source.shape, pinned):
+            return row if draft.adjust(source, row, {}, conditions, scene) else None
+        rows = draft.tables.get(source.shape, [])
+        suiting = [row for row in rows if all(map(scene.with_rows({source: row}).holds, conditions))]
+        if suiting and not is_new:
+            return self.rng.choice(suiting)
+        if row := draft.add(source, pinned, conditions, scene):
+            return row
+        # Such as a key with few values, all of which are taken.
+        others = suiting or self.rng.sample(rows, min(len(rows), 2)) * (not is_new)
+        return next((row for row in others if draft.adjust(source, row, {}, conditions, scene)), None)
+
+    def _count(self, condition: Call, own: Goal, scene: Scene, outer: Scene) -> bool:
+        """Meets a condition on how many rows a subquery finds, or a group has."""
+        count: Count = condition.counts[0]
+        if count.goal and scene.holds(condition):
+            return True
+        number = scene.count_for(condition, count, _MOST_COUNTED)
+        if number is None:
+            return count.goal is None
+        goal, around = (count.goal, scene) if count.goal else self._group(own, scene, outer)
+        for _ in range(number - len(around.matches(goal))):
+            self.reach(goal, around, anew=True)
+        return count.goal is None or (self.spoil(goal, scene, leave=number) and scene.holds(condition))
+
+    def _group(self, own: Goal, scene: Scene, outer: Scene) -> tuple[Goal, Scene]:
+        """More rows like the last one chosen: with the same parents, and the same plain values where keys allow."""
+        source = next((each for each in reversed(scene.chosen) if each in own.sources), None)
+        if source is None:
+            return Goal(), outer
+        shape, row = source.shape, scene.chosen[source]
+        unique = {key[-1] for key in shape.keys}
+        alike = [column for column in shape.stored if column.name not in unique and row.get(column.name) is not None]
+        tests = [call("=", Cell(source, column.name, column.type), Constant(row[column.name])) for column in alike]
+        others = {each: chosen for each, chosen in scene.chosen.items() if each is not source}
+        return Goal([source], own.conditions + tests), outer.with_rows(others)
+
+
+def _ids(goal: Goal, chosen: Chosen) -> tuple[int, ...]:
+    return tuple(id(chosen[source]) for source in goal.sources)
+
+
+def _implied(conditions: list[Call]) -> list[Call]:
+    """What follows from equal columns, so that the first row chosen already suits the later ones."""
+    classes: dict[Cell, list[Cell]] = {}
+    for condition in conditions:
+        left, right = condition.args if condition.name == "=" else (None, None)
+        if isinstance(left, Cell) and isinstance(right, Cell) and left.source and right.source:
+            merged = list(dict.fromkeys((*classes.get(left, [left]), *classes.get(right, [right]))))
+            classes.update(dict.fromkeys(merged, merged))
+    implied = []
+    for cell, equals in classes.items():
+        implied += [call("=", cell, other) for other in equals[: equals.index(cell)] if len(equals) > 2]
+        implied += [call("fits", cell, Constant(other.type)) for other in equals if other.type != cell.type]
+        implied.append(negated(call("null", cell)))
+    for condition in conditions:
+        own = [cell for cell in condition.cells if cell.source]
+        for other in classes.get(own[0], ()) if len(own) == 1 else ():
+            if other != own[0]:
+                implied.append(substituted(condition, lambda cell, other=other: other if cell.source else cell))  # type: ignore[misc]
+    return implied

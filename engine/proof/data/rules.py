@@ -1,0 +1,100 @@
+"""What every row of a table must satisfy, read once."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from engine.ir.analysis.resolver import Resolver
+from engine.ir.lowering.schema import Schema, Surroundings
+from engine.proof.data.declared import Declared
+from engine.proof.data.expressions import ExpressionReader
+from engine.proof.data.layout import Layout, Shape
+from engine.proof.data.terms import OPAQUE, Call, Cell, Goal, Source, Term, call, conjuncts, substituted
+from engine.proof.data.values import Values
+from engine.sql.catalog import Catalog, Table
+from engine.sql.expression_parser import Grammar
+from engine.sql.module import Module, ScriptStatement
+from engine.sql.query_tree import parse_query
+from engine.sql.source import SourceFile, Span, Untranslatable
+from engine.sql.tokens import tokenize
+
+
+@dataclass
+class RowRules:
+    # Stands for the row in the terms below.
+    source: Source
+    checks: list[Call] = field(default_factory=list)
+    generated: dict[str, Term] = field(default_factory=dict)
+
+
+class Rules:
+    def __init__(self, catalog: Catalog, statements: Iterable[ScriptStatement]) -> None:
+        self._schema = Schema(Module(catalog.dialect, [], catalog, [], []))
+        self._declared = Declared(catalog, statements)
+        self._rules: dict[Shape, RowRules] = {}
+        self._views: dict[tuple[str, str], Resolver | None] = {}
+        self.layout = Layout(self._schema.catalog)
+        self.values = Values(catalog.dialect)
+
+    def of(self, shape: Shape) -> RowRules:
+        if shape not in self._rules:
+            own = self._rules[shape] = RowRules(Source(shape))
+            for column in shape.table.columns:
+                if column.generated:
+                    own.generated[column.name] = self._term(column.generated, own.source)
+            own.checks = [part for text in self._check_texts(shape) for part in conjuncts(self._term(text, own.source))]
+            own.checks += self._any_partition(shape.table, own.source)
+        return self._rules[shape]
+
+    def cell(self, source: Source, name: str) -> Term:
+        """A column of the source's row. A generated one is its expression."""
+        column = source.shape.columns.get(name)
+        if column is None:
+            return OPAQUE
+        if not column.generated:
+            return Cell(source, name, column.type)
+        expression = call("same", self.of(source.shape).generated.get(name, OPAQUE))
+        return substituted(expression, lambda cell: Cell(source, cell.column, cell.type)).args[0]
+
+    def bounds(self, table: Table, source: Source) -> list[Call]:
+        """What puts a row into this partition."""
+        text = self._declared.bound(table) if table.is_partition else None
+        return list(conjuncts(self._term(text, source))) if text else []
+
+    def view(self, view: Table) -> Resolver | None:
+        if (key := (view.schema, view.name)) not in self._views:
+            self._views[key] = self._resolved(view.query, view) if view.query else None
+        return self._views[key]
+
+    def _any_partition(self, table: Table, source: Source) -> list[Call]:
+        parts = self.layout.partitions(table)
+        arms = [call("and", *self.bounds(part, source), *self._any_partition(part, source)) for part in parts]
+        return [call("or", *arms)] if arms else []
+
+    def _check_texts(self, shape: Shape) -> Iterator[str]:
+        yield from (check.expression for check in shape.table.checks)
+        for column in shape.table.columns:
+            if column.type.domain:
+                yield from self._declared.domain_checks(column.type.domain, self.layout.quoted(column.name))
+        if self.layout.is_mysql and (bound := self._declared.mysql_bound(shape.table)):
+            yield bound
+
+    def _term(self, expression: str, source: Source) -> Term:
+        table = source.shape.table
+        query = f"SELECT ({expression}\n) FROM {self.layout.quoted(table.schema, table.name)}"
+        resolver = self._resolved(SourceFile(table.name, query).whole(), table)
+        if resolver is None:
+            return OPAQUE
+        reader = ExpressionReader(resolver, lambda _: (Goal(), []))
+        columns = {reader.fold(name): self.cell(source, name) for name in source.shape.columns}
+        reader.columns = dict.fromkeys(resolver.relations.values(), columns)
+        return reader.term(resolver.tree.root.expressions[0])
+
+    def _resolved(self, query: Span, owner: Table) -> Resolver | None:
+        schema, path = self._schema, owner.search_path
+        surroundings = Surroundings(schema, Grammar(schema.catalog, path), schema.semantics(path))
+        try:
+            resolver = Resolver(parse_query(tokenize(query, schema.dialect)[:-1], schema.dialect), surroundings)
+            resolver.resolve()
+        except Untranslatable:
+            return None
+        return resolver
