@@ -1,0 +1,129 @@
+"""A case in the making, and the places in it that can be changed."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from random import Random
+from typing import Any, Literal
+
+from engine.proof.cases import EarlierCall, Rows
+from engine.proof.data.layout import Shape
+from engine.proof.data.maker import RowMaker
+from engine.proof.search.influence import ROW_COUNT
+from engine.proof.search.scales import Scale
+from engine.proof.search.subject import Subject
+from engine.sql.types import INT, SqlType
+
+_MOST_ROWS = 25
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    args: dict[str, Any]
+    rows: Rows = field(default_factory=dict)
+    before: tuple[EarlierCall, ...] = ()
+    origin: Literal["generated", "sampled"] = "generated"
+
+    @cached_property
+    def key(self) -> str:
+        return repr((self.args, self.rows, self.before))
+
+    @property
+    def size(self) -> int:
+        return sum(map(len, self.rows.values()))
+
+    def with_rows(self, rows: Rows | None) -> "Candidate | None":
+        return None if rows is None else replace(self, rows=rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Place:
+    """An argument or a part of one, a cell, or the number of a table's rows."""
+
+    # In lower case.
+    name: str
+    type: SqlType
+    value: Any
+    # An argument's name, then the way into it; a cell's row and column; nothing for a number of rows.
+    path: tuple[Any, ...]
+    table: Shape | None = None
+    nullable: bool = True
+    # Whether it is a cell that names a row, its own or another.
+    is_key: bool = False
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(self.type)
+
+    @property
+    def label(self) -> str:
+        """The same in every candidate."""
+        return f"{self.table.name}.{self.name}" if self.table else self.name
+
+
+class Editor:
+    def __init__(self, subject: Subject, maker: RowMaker, rng: Random) -> None:
+        self._subject = subject
+        self._maker = maker
+        self._rng = rng
+
+    def arguments(self, candidate: Candidate) -> list[Place]:
+        types = self._subject.parameters
+        return [place for name, value in candidate.args.items() for place in _parts(name, types[name], value, (name,))]
+
+    def cells(self, candidate: Candidate) -> list[Place]:
+        """Those of the tables that the unit names, the newest rows first."""
+        places = []
+        for shape in self._subject.tables:
+            keys = {name for link in shape.links for name in link.columns}
+            keys |= {column.name for column in shape.stored if column.auto_increment}
+            for index, row in reversed(list(enumerate(candidate.rows.get(shape.name, ())))):
+                for column in shape.stored:
+                    name = column.name
+                    nullable = column.nullable and not column.auto_increment
+                    places.append(
+                        Place(name.lower(), column.type, row.get(name), (index, name), shape, nullable, name in keys)
+                    )
+        return places
+
+    def row_counts(self, candidate: Candidate) -> list[Place]:
+        filled = (shape for shape in self._subject.tables if candidate.rows.get(shape.name))
+        return [Place(ROW_COUNT, INT, len(candidate.rows[shape.name]), (), shape, nullable=False) for shape in filled]
+
+    def changed(self, candidate: Candidate, place: Place, value: Any) -> Candidate | None:
+        if value is None and not place.nullable:
+            return None
+        if place.table is None:
+            return replace(candidate, args=_with_part(candidate.args, place.path, value))
+        if place.path:
+            index, column = place.path
+            return candidate.with_rows(self._maker.with_cell(candidate.rows, place.table.name, index, column, value))
+        return candidate.with_rows(self._resized(candidate.rows, place.table, value))
+
+    def _resized(self, start: Rows, shape: Shape, size: int) -> Rows | None:
+        """A new row is like the last in all but its keys, so that the same queries find it."""
+        rows: Rows | None = start if 0 <= size <= _MOST_ROWS else None
+        unique = {key[-1] for key in shape.keys}
+        like = {name: value for name, value in start[shape.name][-1].items() if name not in unique}
+        for index in reversed(range(size, len(start[shape.name]))):
+            rows = rows and self._maker.without_row(rows, shape.name, index)
+        for _ in range(size - len(start[shape.name]) if rows else 0):
+            rows = rows and self._maker.with_row(rows, shape.name, self._rng, like)
+        return rows
+
+
+def _parts(name: str, type_: SqlType, value: Any, path: tuple[Any, ...]) -> Iterator[Place]:
+    yield Place(name.lower(), type_, value, path)
+    for index, part in enumerate(value if isinstance(value, list) else ()):
+        if type_.element:
+            yield from _parts(name, type_.element, part, (*path, index))
+        elif index < len(type_.fields):
+            yield from _parts(type_.fields[index].name, type_.fields[index].type, part, (*path, index))
+
+
+def _with_part(whole: Any, path: tuple[Any, ...], value: Any) -> Any:
+    if not path:
+        return value
+    copy = whole.copy()
+    copy[path[0]] = _with_part(whole[path[0]], path[1:], value)
+    return copy

@@ -1,0 +1,93 @@
+"""Changes that no trace asks for: edge values, left-out defaults, a repeated call, and chance."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from engine.ir.values import Expr
+from engine.proof.cases import EarlierCall
+from engine.proof.search.candidates import Place
+from engine.proof.search.features import Feature, writes
+from engine.proof.search.pools import Pools
+from engine.proof.search.scales import same
+from engine.proof.search.steering import FAR, suspects
+from engine.proof.search.trials import Attempt, Trials
+from engine.proof.tracing.trace import QueryRun
+
+# These are kept whatever they reach. The other edges are kept only for a feature of their trace.
+_ALWAYS_KEPT = ("null", "too long", "letter case", "opposite")
+
+
+class Edges:
+    def __init__(self, trials: Trials, pools: Pools) -> None:
+        self._trials = trials
+        self._pools = pools
+
+    def of_the_call(self, base: Attempt) -> None:
+        trials, candidate = self._trials, base.candidate
+        for count in range(1, len(optional := trials.subject.optional) + 1):
+            args = {name: value for name, value in candidate.args.items() if name not in optional[-count:]}
+            if attempt := trials.run(replace(candidate, args=args)):
+                trials.credit(attempt, ("edge", "left out", count))
+        if base.ends_well and any(run.rows and writes(run) for run in base.trace.queries):
+            again = EarlierCall(routine=trials.subject.unit.id, args=candidate.args)
+            trials.run(replace(candidate, before=(*candidate.before, again)))
+
+    def of_arguments(self, base: Attempt) -> None:
+        """Each kind of edge in turn, so that a short budget leaves no argument out."""
+        places = self._trials.editor.arguments(base.candidate)
+        edges = [(name, place, value) for place in places for name, value in self._pools.edges(place).items()]
+        for name, place, value in sorted(edges, key=lambda edge: edge[0] not in _ALWAYS_KEPT[:2]):
+            attempt = self._trials.change(base, place, value)
+            is_refused = name == "too long" and place.type.length and attempt and attempt.trace.error
+            if attempt and name in _ALWAYS_KEPT and (name != "too long" or is_refused):
+                self._trials.credit(attempt, ("edge", place.label, name))
+
+    def of_cells(self, base: Attempt) -> None:
+        """NULLs that change nothing pile up in one case. A number at its limit makes a later write fail."""
+        places = list({place.label: place for place in reversed(self._named_cells(base))}.values())
+        piled: list[Feature] = []
+        current = base
+        for place in places:
+            if place.nullable and place.value is not None and (attempt := self._trials.change(current, place, None)):
+                feature = ("edge", place.label, "null")
+                if attempt.path == base.path:
+                    current, piled = attempt, [*piled, feature]
+                self._trials.credit(attempt, feature, *piled * (current is attempt))
+        for name in ("largest", "zero", "negative"):
+            for place in places:
+                if not place.is_key and place.scale.is_number and name in (edges := self._pools.edges(place)):
+                    self._trials.change(base, place, edges[name])
+
+    def without_zeros(self, base: Attempt) -> Attempt:
+        """An amount that comes out as zero hides how it was worked out. Larger sources may cure that."""
+        trials = self._trials
+        written = (run for run in base.trace.queries if writes(run) and run.site.run)
+        zeros = [arg for run in written for arg, value in _paired(run) if same(value, 0) and arg.type.is_number]
+        for far, place in suspects(trials, base, tuple(zeros))[:6] if zeros else ():
+            at = place.scale.of(place.value) if far < FAR and place.scale.is_number and not place.is_key else None
+            value = place.scale.at(at * 37) if at and place.path else None
+            attempt = None if value is None else trials.change(base, place, value)
+            if attempt and attempt.merit > base.merit:
+                return attempt
+        return base
+
+    def by_chance(self) -> None:
+        """One change to an attempt that showed something."""
+        trials, rng = self._trials, self._trials.rng
+        base = max(rng.choices(trials.novel, k=2), key=lambda attempt: len(attempt.points))
+        pools = [pool for pool in (trials.editor.arguments(base.candidate), self._named_cells(base)) if pool]
+        if not pools or rng.random() < 0.15:
+            if tables := trials.subject.tables:
+                rows = trials.maker.with_row(base.candidate.rows, rng.choice(tables).name, rng)
+                trials.run(base.candidate.with_rows(rows))
+            return
+        place = rng.choice(rng.choice(pools))
+        trials.change(base, place, self._pools.any_value(place, base.candidate))
+
+    def _named_cells(self, base: Attempt) -> list[Place]:
+        return [cell for cell in self._trials.editor.cells(base.candidate) if cell.name in self._trials.subject.words]
+
+
+def _paired(run: QueryRun) -> Iterator[tuple[Expr, Any]]:
+    return zip(run.site.run.args if run.site.run else (), run.args, strict=False)
