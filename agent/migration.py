@@ -11,6 +11,7 @@ from agent.run import Run
 from agent.stages import Request
 from agent.tools import MIGRATION_TOOLS
 from engine.errors import ToolError
+from engine.proof.prove import Progress
 from engine.sql.module import Module
 from engine.translation import Translation
 from modules.actions import register_module
@@ -35,10 +36,11 @@ def run_task(
     *,
     module: Module | None = None,
     on_step: Callable[[Step], None] | None = None,
+    on_progress: Progress | None = None,
 ) -> Run:
     """Start the task, or resume it after its last stored step, and return once it has ended."""
     start_task(task)
-    run = Run(task, module, on_step)
+    run = Run(task, module, on_step, on_progress)
     with closing(run.bench):
         try:
             run.bench.warm_up()

@@ -8,6 +8,7 @@ from agent.loop import Call, Step
 from agent.stages import Request, Stages
 from agent.workbench import Workbench
 from core.text import storable
+from engine.proof.prove import Progress
 from engine.report.render import render
 from engine.sql.module import Module
 from tasks.actions import end_task, replace_artifacts, save_snapshot
@@ -22,7 +23,11 @@ class Run:
     """Starts from whatever the task's earlier steps stored."""
 
     def __init__(
-        self, task: MigrationTask, module: Module | None = None, on_step: Callable[[Step], None] | None = None
+        self,
+        task: MigrationTask,
+        module: Module | None = None,
+        on_step: Callable[[Step], None] | None = None,
+        on_progress: Progress | None = None,
     ) -> None:
         self.task = task
         self.request = Request.model_validate(task.options)
@@ -40,6 +45,7 @@ class Run:
             for row in task.log.all()
         ]
         self._on_step = on_step
+        self.on_progress = on_progress
         self._stored = dict(self.stages)
         self._ending: tuple[Status, str] | None = None
 

@@ -10,6 +10,7 @@ from engine.gates.review import GateResult
 from engine.options import Options
 from engine.proof.cases import Case, json_text
 from engine.proof.results import Compilation, Proof
+from engine.proof.search.finder import DEFAULT_BUDGET
 from engine.report.model import Report
 from engine.translation import Manifest, UnitKind
 
@@ -23,6 +24,12 @@ class Request(BaseModel):
     generate: bool = True
     # The given files that a person changed.
     edited: list[str] = []
+    # Cases to try for each unit, and the seed of that search.
+    budget: int = DEFAULT_BUDGET
+    seed: int = 0
+    # Of a given project: the units that were left out when it was generated, and the cases found for it then.
+    excluded: dict[str, str] = {}
+    generated: str | None = None
 
     # Stored as text, since JSON columns keep neither a Decimal's digits nor a NUL.
     @field_serializer("cases")
@@ -62,6 +69,8 @@ class Stages(BaseModel):
     gates: GateResult | None = None
     compilation: Compilation | None = None
     proof: Proof | None = None
+    # The cases that the proof found, as `Search.stored` takes them. They hold for any Java.
+    generated: str | None = None
     report: Report | None = None
     report_files: dict[str, str] | None = None
     # Why a tool broke.

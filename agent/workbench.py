@@ -7,11 +7,12 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from engine.options import Options
+from engine.proof.prove import Servers, two_servers
 from engine.sql.module import Module
 from engine.sql.reader import read_module
 from engine.toolchain.jars import class_paths
 from engine.toolchain.jvm import Jvm
-from engine.toolchain.servers import Server, sandbox_server, sandbox_template
+from engine.toolchain.servers import sandbox_template
 from engine.translate import translate
 from engine.translation import Translation
 from tasks.models import MigrationTask, TaskSource
@@ -27,7 +28,7 @@ class Workbench:
         self._running = ExitStack()
         self._jvm = self._running.enter_context(Jvm())
         self._starter = ThreadPoolExecutor(1)
-        self._sandbox: Future[Server] | None = None
+        self._sandboxes: Future[Servers] | None = None
         self._warming: threading.Thread | None = None
 
     def close(self) -> None:
@@ -55,14 +56,14 @@ class Workbench:
             self._warming.join()
         return self._jvm
 
-    def sandbox(self) -> Future[Server]:
-        """The first call starts the server in the background."""
-        if not self._sandbox:
+    def sandboxes(self) -> Future[Servers]:
+        """The first call starts the servers in the background."""
+        if not self._sandboxes:
             # As in `warm_up`, first-time work stays in the foreground.
             sandbox_template(self._options.dialect)
-            server = sandbox_server(self._options.dialect)
-            self._sandbox = self._starter.submit(lambda: self._running.enter_context(server))
-        return self._sandbox
+            servers = two_servers(self._options.dialect)
+            self._sandboxes = self._starter.submit(lambda: self._running.enter_context(servers))
+        return self._sandboxes
 
     def warm_up(self) -> None:
         """Start the JVM and load its compiler while the module is being translated."""

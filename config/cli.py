@@ -60,6 +60,9 @@ def parser() -> argparse.ArgumentParser:
     add("--statements", type=_path, metavar="FILE", help="loose SQL to turn into methods")
     add("--overrides", type=_path, metavar="FILE", help="JSON that corrects loose statements' names and parameters")
     add("--cases", type=_path, metavar="FILE", help="JSON calls to run on the original and on the Java")
+    add("--budget", type=_count, metavar="N", help="cases to try for each unit; 0 runs only the supplied ones")
+    add("--seed", type=_count, default=0, metavar="N", help="another number finds other cases (default: 0)")
+    add("--export-user-values", action="store_true", help="let the project's tests hold your seed rows and cases")
     add("--encoding", metavar="NAME", help="the scripts' encoding, if not UTF-8, UTF-16 or GBK")
     add("--no-verify", action="store_true", help="compile only; run nothing against the original")
     add("--force", action="store_true", help="overwrite files in DIR that were edited by hand")
@@ -67,6 +70,12 @@ def parser() -> argparse.ArgumentParser:
     add = command("verify", "compile and prove a migrated project as it now stands").add_argument
     add("directory", type=_path, metavar="DIR", help="a folder that migrate wrote; only its reports are rewritten")
     add("--cases", type=_path, metavar="FILE", help="cases to run instead of those that migrate was given")
+    add("--budget", type=_count, metavar="N", help="cases to try for each unit, if not as many as for migrate")
+    add("--seed", type=_count, metavar="N", help="search again, with this seed")
+
+    statuses = "Exit status: 0 all passed, 1 a test failed or none could run, 2 bad input or a missing tool."
+    add = command("test", "run a migrated project's JUnit tests against a sandbox database", statuses).add_argument
+    add("directory", type=_path, metavar="DIR", help="a folder that migrate wrote; Maven builds in its target folder")
 
     command("setup", "fetch every program and jar now, so that no later command needs the network", None)
     return procport
@@ -77,6 +86,12 @@ def _path(text: str) -> Path:
         # Path("") is the current folder, which an unset shell variable does not mean.
         raise argparse.ArgumentTypeError("the path is empty")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser refuses a file named ~draft.sql)
+
+
+def _count(text: str) -> int:
+    if not (text.isdecimal() and len(text) < 10):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 999999999")
+    return int(text)
 
 
 def _stop(signal_number: int, _frame: object) -> None:

@@ -1,7 +1,7 @@
 """Runs a task in the command's own process."""
 
 import hashlib
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,7 +10,7 @@ from django.utils.text import slugify
 
 from agent.stages import Request
 from config.database import migrated
-from config.terminal import show_step
+from config.terminal import Display
 from engine.sql.module import Module
 from engine.translation import Translation
 
@@ -26,7 +26,8 @@ def run_here(request: Request, module: Module, directory: Path, given: Translati
 
         task = new_task(_module_code(request.options.module, directory), request, module, given)
         try:
-            return run_task(task, module=module, on_step=show_step)
+            with closing(Display()) as display:
+                return run_task(task, module=module, on_step=display.show_step, on_progress=display.show_progress)
         except KeyboardInterrupt:
             with suppress(Error):
                 end_task(task, Status.CANCELLED, "The command was stopped.")

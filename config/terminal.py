@@ -5,12 +5,13 @@ from pathlib import Path
 
 from rich import box
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 from rich.text import Text
 
 from agent.loop import Step
 from engine.report.model import Report, UnitReport
-from engine.report.verdicts import counted, listed
+from engine.report.verdicts import counted, listed, percent
 
 COMPLETED, NEEDS_REVIEW = 0, 1
 LONGEST_NOTE = 200
@@ -27,9 +28,34 @@ COLOURS = {
 }
 
 
-def show_step(step: Step) -> None:
-    if step.success and step.call.tool not in ("finish_migration", "request_human_review"):
-        print(_plain(step.observation), file=sys.stderr)
+class Display:
+    """A line for each step. While units are being proved, a bar on a terminal, and elsewhere a line for each."""
+
+    def __init__(self) -> None:
+        self._console = Console(stderr=True)
+        self._bar: Progress | None = None
+
+    def show_step(self, step: Step) -> None:
+        self.close()
+        if step.success and step.call.tool not in ("finish_migration", "request_human_review"):
+            print(_plain(step.observation), file=sys.stderr)
+
+    def show_progress(self, done: int, total: int, unit: str) -> None:
+        if not self._console.is_terminal:
+            print(f"Proving {done + 1} of {total}: {_plain(unit)}", file=sys.stderr)
+            return
+        if not self._bar:
+            name = TextColumn("{task.description}", markup=False)
+            columns = TextColumn("Proving"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name
+            self._bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
+            self._bar.add_task("")
+            self._bar.start()
+        self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=_plain(unit))
+
+    def close(self) -> None:
+        if self._bar:
+            self._bar.stop()
+            self._bar = None
 
 
 def show_unread(names: list[str]) -> None:
@@ -85,13 +111,15 @@ def _verdict_table(units: list[UnitReport]) -> Table:
     table.add_column("Kind", no_wrap=True)
     table.add_column("Verdict", no_wrap=True)
     table.add_column("Agree", justify="right", no_wrap=True)
+    table.add_column("Coverage", justify="right", no_wrap=True)
     table.add_column("Note", overflow="fold")
     for unit in units:
         table.add_row(
             Text(_plain(unit.id)),
             unit.kind,
             Text(unit.verdict, COLOURS[unit.verdict]),
-            f"{unit.agreeing}/{len(unit.cases)}" if unit.replayed else "",
+            f"{unit.agreeing}/{unit.case_count}" if unit.replayed else "",
+            "" if unit.coverage is None else percent(unit.coverage),
             Text(_note(unit.reason or "")),
         )
     return table

@@ -11,7 +11,9 @@ from pydantic import BaseModel, ValidationError
 from engine.errors import InputError
 from engine.options import Options
 from engine.output_folder import RECORD, OutputFolder, content_hash
-from engine.proof.cases import Case, json_text, read_cases
+from engine.proof.cases import Case, read_cases, write_cases
+from engine.proof.search.finder import DEFAULT_BUDGET
+from engine.proof.searcher import Search
 from engine.sql.module import Module
 from engine.sql.source import SourceFile
 from engine.translation import Manifest
@@ -20,6 +22,7 @@ FORMAT = 1
 _INDEX = f"{RECORD}/workspace.json"
 _MANIFEST = f"{RECORD}/manifest.json"
 _CASES = f"{RECORD}/cases.json"
+_GENERATED = f"{RECORD}/generated.json"
 _SOURCE_SUFFIXES = (".java", ".xml", ".properties", ".yml", ".yaml")
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -34,6 +37,7 @@ class Workspace:
     manifest: Manifest
     # The Maven project, by relative path.
     files: dict[str, str]
+    search: Search = field(default_factory=Search)
     # Set on reading: those of `files` that were changed or added by hand.
     edited: list[str] = field(default_factory=list)
 
@@ -54,6 +58,9 @@ class _Index(_Format):
     scripts: list[_StoredScript]
     loose: _StoredScript | None
     project: list[str]
+    budget: int = DEFAULT_BUDGET
+    seed: int = 0
+    excluded: dict[str, str] = {}
 
 
 def check_writable(directory: Path, *, force: bool = False) -> None:
@@ -66,8 +73,11 @@ def check_writable(directory: Path, *, force: bool = False) -> None:
             folder.refuse_to_lose_work({})
 
 
-def write_workspace(directory: Path, workspace: Workspace, reports: Mapping[str, str], *, force: bool = False) -> None:
-    """Write what `migrate` made. Without `force`, refuse before writing anything if a person's file would be lost."""
+def write_workspace(directory: Path, workspace: Workspace, beside: Mapping[str, str], *, force: bool = False) -> None:
+    """Write what `migrate` made, with the reports and tests in `beside`.
+
+    Without `force`, refuse before writing anything if a person's file would be lost.
+    """
     if reserved := [name for name in workspace.files if name.lower().split("/")[0] == RECORD]:
         raise InputError(f"{directory}: a project file cannot be named {reserved[0]}")
     record: dict[str, str] = {}
@@ -82,14 +92,18 @@ def write_workspace(directory: Path, workspace: Workspace, reports: Mapping[str,
         scripts=[store(script, f"{RECORD}/scripts/{n:03}.sql") for n, script in enumerate(workspace.scripts, 1)],
         loose=store(workspace.loose, f"{RECORD}/statements.sql") if workspace.loose else None,
         project=sorted(workspace.files),
+        budget=workspace.search.budget,
+        seed=workspace.search.seed,
+        excluded=dict(workspace.search.excluded),
     )
-    cases = [json_text({"name": case.name, "routine": case.routine, "args": case.args}) for case in workspace.cases]
-    record[_CASES] = "[" + ",".join(f"\n  {case}" for case in cases) + "\n]\n"
+    record[_CASES] = write_cases(workspace.cases)
+    if workspace.search.stored:
+        record[_GENERATED] = workspace.search.stored
     record[_MANIFEST] = workspace.manifest.model_dump_json(indent=2) + "\n"
     record[_INDEX] = index.model_dump_json(indent=2) + "\n"
     folder = OutputFolder(directory)
     with folder.held():
-        folder.replace_all({**workspace.files, **reports, **record}, force=force)
+        folder.replace_all({**workspace.files, **beside, **record}, force=force)
 
 
 @contextmanager
@@ -132,6 +146,8 @@ def read_workspace(directory: Path) -> Workspace:
         return SourceFile(script.name, text, script.encoding)
 
     files = {name: _text(folder, name) for name in _project_names(folder, index)}
+    # Edited, it could claim any coverage. The search then finds the cases again.
+    is_intact = content_hash(folder.read(_GENERATED) or b"") == hashes.get(_GENERATED)
     return Workspace(
         options=index.options,
         scripts=[load(script) for script in index.scripts],
@@ -139,6 +155,7 @@ def read_workspace(directory: Path) -> Workspace:
         cases=read_cases(_text(folder, _CASES), _CASES),
         manifest=_model(folder, _MANIFEST, Manifest),
         files=files,
+        search=Search(index.budget, index.seed, index.excluded, _text(folder, _GENERATED) if is_intact else None),
         edited=[name for name, text in files.items() if content_hash(text.encode()) != hashes.get(name)],
     )
 

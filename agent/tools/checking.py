@@ -6,7 +6,8 @@ from agent.tools.culprits import culprits
 from agent.tools.define import COMPILED, GENERATED, PARSED, REVIEWED, tool
 from engine.gates.review import review
 from engine.proof.calls import resolve_cases
-from engine.proof.replay import replay
+from engine.proof.prove import Prover
+from engine.proof.searcher import Search
 from engine.report.verdicts import counted, listed
 
 
@@ -27,8 +28,8 @@ def review_code(run: Run, arguments: Arguments) -> str:
     assert stages.manifest and stages.files is not None
     resolve_cases(run.request.cases, run.bench.module, stages.manifest)
     if run.request.verify:
-        # The input is now known to be sound, and the server can start while the Java compiles.
-        run.bench.sandbox()
+        # The input is now known to be sound, and the servers can start while the Java compiles.
+        run.bench.sandboxes()
     stages.gates = gates = review(run.bench.module, stages.manifest, stages.files)
     stages.void_report()
     if gates.passed:
@@ -58,12 +59,17 @@ def compile_java(run: Run, arguments: Arguments) -> str:
 
 @tool(may_verify, REVIEWED, COMPILED, builds)
 def verify_behavior(run: Run, arguments: Arguments) -> str:
-    """Load the scripts into a sandbox, run each case on the original and on the Java, and compare."""
+    """Find cases, run them and the supplied ones on the original and on the Java, compare, and measure coverage."""
     stages = run.stages
     assert stages.manifest and stages.files is not None
-    bench, server = run.bench, run.bench.sandbox().result()
-    proof = replay(bench.module, stages.manifest, stages.files, run.request.cases, bench.jvm, server=server)
-    stages.proof = proof
+    bench, request = run.bench, run.request
+    excluded, stored = stages.excluded or request.excluded, stages.generated or request.generated
+    search, servers = Search(request.budget, request.seed, excluded, stored), bench.sandboxes().result()
+    with Prover(
+        bench.module, request.options, stages.manifest, request.cases, search=search, servers=servers
+    ) as prover:
+        proof = prover.judge(stages.files, bench.jvm, progress=run.on_progress)
+        stages.proof, stages.generated = proof, prover.stored
     stages.void_report()
     if not (results := [case for unit in proof.units.values() for case in unit.cases]):
         return "There are no cases to run."

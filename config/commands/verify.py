@@ -17,7 +17,17 @@ def run(arguments: Namespace) -> int:
         check_manifest(arguments.directory, workspace.manifest, module)
         resolve_cases(cases, module, workspace.manifest)
 
-        request = Request(options=workspace.options, cases=cases, generate=False, edited=workspace.edited)
+        search = workspace.search
+        request = Request(
+            options=workspace.options,
+            cases=cases,
+            generate=False,
+            edited=workspace.edited,
+            budget=search.budget if arguments.budget is None else arguments.budget,
+            seed=search.seed if arguments.seed is None else arguments.seed,
+            excluded=dict(search.excluded),
+            generated=search.stored,
+        )
         given = Translation(manifest=workspace.manifest, files=workspace.files)
         ended = run_here(request, module, arguments.directory, given)
         if ended.stages.report_files:

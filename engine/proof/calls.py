@@ -1,11 +1,13 @@
 """Ties each case to the unit that it calls."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
 
+from engine.errors import InputError
 from engine.proof.cases import Case
+from engine.proof.data.setup import setup_statements
 from engine.sql.module import Module, Parameter, Routine
 from engine.translation import Manifest, Unit
 
@@ -18,6 +20,7 @@ class Call:
     routine: Routine | None
     # By the parameters' names as the source spells them.
     args: dict[str, Any]
+    before: tuple["Call", ...] = ()
 
 
 class _Misfit(Exception):
@@ -25,9 +28,19 @@ class _Misfit(Exception):
 
 
 def resolve_cases(cases: Sequence[Case], module: Module, manifest: Manifest) -> list[Call]:
-    """Raises InputError for an unknown routine, and for an unknown or missing argument."""
+    """Raises InputError for an unknown routine, table or column, and for an unknown or missing argument."""
     routines = {routine.id: routine for routine in module.routines}
-    return [_resolve(case, manifest, routines) for case in cases]
+    calls = []
+    for case in cases:
+        if case.rows and case.origin == "supplied":
+            try:
+                setup_statements(case.rows, module.catalog)
+            except InputError as error:
+                raise case.refusal(str(error)) from None
+        earlier = (case.model_copy(update={"routine": each.routine, "args": each.args}) for each in case.before)
+        before = tuple(_resolve(each, manifest, routines) for each in earlier)
+        calls.append(replace(_resolve(case, manifest, routines), before=before))
+    return calls
 
 
 def inputs_of(routine: Routine) -> dict[str, Parameter]:

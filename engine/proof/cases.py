@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from pathlib import Path
 from typing import Any, Literal
@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from engine.errors import InputError
 from engine.sql.decode import read_file
 
-KEYS = ("name", "routine", "args")
+KEYS = ("name", "routine", "args", "rows", "before")
 SHAPE = '{"name": ..., "routine": ..., "args": {...}}'
 _BETWEEN_CASES = re.compile(r"[\s,]*")
 
@@ -44,8 +44,11 @@ class Case(BaseModel):
     line: int | None = None
 
     def refusal(self, cause: str) -> InputError:
+        return InputError(self.remark(cause))
+
+    def remark(self, text: str) -> str:
         place = self.file if self.line is None else f"{self.file}:{self.line}"
-        return InputError(f"{place}: case {self.name!r}: {cause}")
+        return f"{place}: case {self.name!r}: {text}"
 
 
 def read_cases(source: Path | str, name: str | None = None, encoding: str | None = None) -> list[Case]:
@@ -61,6 +64,16 @@ def read_cases(source: Path | str, name: str | None = None, encoding: str | None
             raise case.refusal(f"the case on line {earlier.line} has the same name")
         cases[case.name] = case
     return list(cases.values())
+
+
+def write_cases(cases: Iterable[Case]) -> str:
+    """A cases file, with a line for each case."""
+    return "[" + ",".join(f"\n  {json_text(_entry(case))}" for case in cases) + "\n]\n"
+
+
+def _entry(case: Case) -> dict[str, Any]:
+    entry = case.model_dump(include=set(KEYS))
+    return {key: entry[key] for key in KEYS if entry[key] not in (None, [])}
 
 
 def json_text(value: Any) -> str:
@@ -113,7 +126,21 @@ def _case(entry: Any, file: str, line: int) -> Case:
             raise InputError(f'{file}:{line}: a case needs "{key}", as text')
     case = Case(name=entry["name"], routine=entry["routine"], file=file, line=line)
     if unknown := [key for key in entry if key not in KEYS]:
-        raise case.refusal(f"unknown key {unknown[0]!r}; a case is {SHAPE}")
+        raise case.refusal(f"unknown key {unknown[0]!r}; a case has {', '.join(KEYS)}")
     if not isinstance(args := entry.get("args", {}), dict):
         raise case.refusal('"args" must be an object, from parameter name to value')
-    return case.model_copy(update={"args": args})
+    rows, before = entry.get("rows"), entry.get("before", [])
+    if rows is not None and not (isinstance(rows, dict) and all(map(_is_list_of_objects, rows.values()))):
+        raise case.refusal('"rows" must be an object, from table name to a list of rows, each {"column": value}')
+    if not _is_list_of_objects(before) or not all(map(_is_call, before)):
+        raise case.refusal('"before" must be a list of calls, each {"routine": ..., "args": {...}}')
+    return case.model_copy(update={"args": args, "rows": rows, "before": [EarlierCall(**call) for call in before]})
+
+
+def _is_list_of_objects(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(item, dict) for item in value)
+
+
+def _is_call(entry: dict[str, Any]) -> bool:
+    is_typed = isinstance(entry.get("routine"), str) and isinstance(entry.get("args", {}), dict)
+    return is_typed and entry.keys() <= {"routine", "args"}

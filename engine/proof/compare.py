@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,7 +20,27 @@ def differences(source: Outcome, java: Outcome, *, exact_wording: bool = False) 
     return list(islice(_differences(source, java, exact_wording), DIFFERENCES_SHOWN))
 
 
+def in_same_order(source: Outcome, java: Outcome, ordered: Sequence[bool]) -> Outcome:
+    """`java`, with the rows of each result set whose order does not count arranged as in `source`."""
+    if all(ordered) or "result_sets" not in java:
+        return java
+    sets = list(java["result_sets"])
+    for number, (rows, counts) in enumerate(zip(source.get("result_sets", []), ordered, strict=False)):
+        if not counts:
+            spare, arranged = _counted(sets[number]), []
+            for key in map(json.dumps, rows):
+                arranged.append(key if spare[key] > 0 else None)
+                spare[key] -= 1
+            others = spare.elements()
+            keys = [key or next(others, None) for key in arranged]
+            sets[number] = [json.loads(key) for key in (*keys, *others) if key]
+    return java | {"result_sets": sets}
+
+
 def _differences(source: Outcome, java: Outcome, exact_wording: bool) -> Iterator[str]:
+    if "stopped" in java:
+        yield f"The original {_ending(source)}, but the Java gives no answer. {java['stopped']}."
+        return
     if "exception" in java:
         yield f"The original {_ending(source)}, but the Java throws {java['exception']}."
     elif "error" in source or "error" in java:
@@ -36,6 +56,10 @@ def _differences(source: Outcome, java: Outcome, exact_wording: bool) -> Iterato
         changes = source.get(key, {}), java.get(key, {})
         for table in changes[0] | changes[1]:
             yield from _change(f"Table {table}", changes[0].get(table, {}), changes[1].get(table, {}))
+    variables = source.get("variables", {}), java.get("variables", {})
+    for name in variables[0] | variables[1]:
+        yield from _value(f"Afterwards @{name}", variables[0].get(name), variables[1].get(name))
+    yield from _temporary_tables(source.get("temporary_tables", {}), java.get("temporary_tables", {}))
     yield from _change("The schema", source.get("structure", {}), java.get("structure", {}))
 
 
@@ -78,6 +102,14 @@ def _change(what: str, source: dict[str, list[Any]], java: dict[str, list[Any]])
             if own:
                 more = f" and {own.total() - 1} more" if own.total() > 1 else ""
                 yield f"{what}: only the {who} {verb} {_shown(json.loads(next(iter(own))))}{more}."
+
+
+def _temporary_tables(source: dict[str, list[Any]], java: dict[str, list[Any]]) -> Iterator[str]:
+    for name in source | java:
+        if name in source and name in java:
+            yield from _change(f"Temporary table {name}", {"added": source[name]}, {"added": java[name]})
+        else:
+            yield f"Only the {'original' if name in source else 'Java'} leaves the temporary table {name}."
 
 
 def _counted(rows: list[Any]) -> Counter[str]:

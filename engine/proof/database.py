@@ -3,10 +3,10 @@
 import secrets
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from engine.errors import ToolError
 from engine.proof.calls import Call
@@ -40,6 +40,10 @@ class OutOfTime(NotRun):
     pass
 
 
+class UnfitArgument(NotRun):
+    """The message names the parameter."""
+
+
 class ConnectionLost(ToolError):
     pass
 
@@ -47,6 +51,7 @@ class ConnectionLost(ToolError):
 class Stamp(NamedTuple):
     """A cheap digest of a table, taken by the server."""
 
+    # Starts with the number of rows and a colon.
     content: str
     # Changes when rows are rewritten with the same values, where that moves them within the table.
     layout: str = ""
@@ -77,14 +82,34 @@ class Tables(ABC):
     def restore(self, tables: Collection[str]) -> None:
         """Put back these tables' seed rows and every counter, without firing a trigger."""
 
+    @abstractmethod
+    def clear(self, filled: Collection[str]) -> None:
+        """Empty every table, of which these have rows, and put every counter at its start. No trigger fires."""
+
+    @abstractmethod
+    def adopt_seed(self, other: Self, table: str) -> None:
+        """From now on `restore` puts back the rows that `other` holds as this table's seed."""
+
+
+class Session(ABC):
+    """A new connection, on which originals are called."""
+
+    @abstractmethod
+    def call(self, call: Call) -> Outcome:
+        """Run the original, and commit or roll back. Raises ServerError."""
+
+    @abstractmethod
+    def ask(self, sql: str) -> str | None:
+        """The first value that the SQL gives, "" if it gives none, or None if it fails."""
+
 
 class Database(ABC):
     """A module's database on a sandbox server. Users' SQL runs as a role that owns it and can do nothing else."""
 
-    def __init__(self, server: Server, module: Module) -> None:
+    def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
         self.server = server
         self.module = module
-        self.user = f"proof_{secrets.token_hex(6)}"
+        self.user = user or f"proof_{secrets.token_hex(6)}"
         self.password = secrets.token_hex(16)
 
     @abstractmethod
@@ -124,8 +149,19 @@ class Database(ABC):
         """Drop all other routines. Gives the reason for each that the server would not drop."""
 
     @abstractmethod
-    def call(self, call: Call) -> Outcome:
-        """Run the original on a new connection, and commit or roll back. Raises ServerError."""
+    def fill(self, setup: Sequence[str]) -> None:
+        """Run a case's INSERTs, with triggers and constraints in force, and commit. Raises ServerError."""
+
+    @abstractmethod
+    def session(self, call: Call) -> AbstractContextManager[Session]: ...
+
+    @abstractmethod
+    def copying(self, temporary_table: str) -> str:
+        """SQL by which a session hands over a temporary table of its own. The name is as the source writes it."""
+
+    @abstractmethod
+    def take_copy(self, temporary_table: str) -> list[Row]:
+        """The rows that `copying` handed over. The copy is dropped."""
 
     @abstractmethod
     def java_value(self, call: Call, name: str, value: Any) -> Tree:
@@ -135,7 +171,8 @@ class Database(ABC):
     def default_value(self, call: Call, name: str, expression: str) -> Tree: ...
 
     @abstractmethod
-    def jdbc_url(self, call: Call) -> str: ...
+    def jdbc_url(self, call: Call | None) -> str:
+        """For None, that of the main database."""
 
     @contextmanager
     def time_limit(self, seconds: float, what: str) -> Iterator[None]:

@@ -1,12 +1,14 @@
 """Runs a case on the Java, bound through the manifest alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
 from engine.options import Dialect
 from engine.proof.calls import Call
-from engine.proof.database import Database, NotRun, OutOfTime
+from engine.proof.database import Database, NotRun, UnfitArgument
+from engine.proof.leftovers import Leftovers
 from engine.proof.results import Outcome
 from engine.proof.values import Row, Tree, double_text, flat, number_text, single, single_text
 from engine.toolchain.jvm import Jvm, JvmStopped, JvmTimeout
@@ -18,6 +20,17 @@ _SOURCES = "src/main/java/"
 
 class _Misbound(Exception):
     """The returned value is not what the manifest says."""
+
+
+@dataclass
+class Answer:
+    outcome: Outcome
+    # For each result set, whether the order of its rows counts.
+    ordered: list[bool] = field(default_factory=list)
+    # Whether the database worded the error.
+    from_server: bool = False
+    round_trips: int = 0
+    seconds: float = 0
 
 
 def java_arguments(database: Database, call: Call, binding: Binding) -> list[Any]:
@@ -47,6 +60,7 @@ class JavaSide:
         self._jvm = jvm
         self._database = database
         self._seconds = seconds
+        self._leftovers = Leftovers(database)
         sources = (path for path in files if path.startswith(_SOURCES) and path.endswith(".java"))
         folders = {PurePosixPath(path.removeprefix(_SOURCES)).parent for path in sources}
         self._packages = sorted(".".join(each.parts) for each in folders if not folders.intersection(each.parents))
@@ -60,35 +74,49 @@ class JavaSide:
         self._jvm.request("start", START_SECONDS, **project)
         return connection
 
-    def run(self, call: Call, binding: Binding, arguments: list[Any]) -> Outcome:
-        """An error has the extra key `from_server`: whether the database worded it."""
+    def run(self, call: Call, arguments: Sequence[list[Any]]) -> Answer:
+        """`arguments` are those of each earlier call, and then the call's own."""
         connection = self.start(call)
-        request = {"class": binding.java_class, "method": binding.method, "arguments": arguments}
+        bindings = [each.unit.binding for each in (*call.before, call) if each.unit.binding]
+        calls = [
+            {"class": binding.java_class, "method": binding.method, "arguments": values}
+            for binding, values in zip(bindings, arguments, strict=True)
+        ]
+        questions = self._leftovers.questions
         try:
-            reply: Outcome = self._jvm.request("call", self._seconds, connection=connection, **request)
-        except JvmTimeout:
-            raise OutOfTime(f"The Java did not end within {self._seconds:g} seconds.") from None
-        except JvmStopped as error:
-            raise NotRun(str(error)) from None
+            reply = self._jvm.request("call", self._seconds, connection=connection, calls=calls, questions=questions)
+        except JvmStopped as stop:
+            self._database.end_sessions()
+            self._leftovers.discard()
+            cause = f"It did not end within {self._seconds:g} seconds" if isinstance(stop, JvmTimeout) else str(stop)
+            return Answer({"stopped": cause.removesuffix(".")})
+        left = self._leftovers.read(reply["answers"])
         if "unfit" in reply:
-            raise NotRun(f"{reply['unfit']}.")
-        if "value" not in reply:
-            return reply
-        try:
-            return self._outcome(binding, reply["value"])
-        except _Misbound as error:
-            return {"exception": f"{binding.method} does not return what the manifest says: {error}"}
+            parameters = next(each for each in bindings if each.method == reply["method"]).parameters
+            in_record = (each for each in parameters if each.component == reply["component"])
+            name = next(in_record, parameters[reply["argument"]]).name
+            raise UnfitArgument(f"The value of {name} does not fit: {reply['unfit']}.")
+        answer = Answer({key: reply[key] for key in ("error", "exception") if key in reply})
+        if "value" in reply:
+            try:
+                answer = self._answer(bindings[-1], reply["value"])
+            except _Misbound as error:
+                answer = Answer({"exception": f"{reply['method']} does not return what the manifest says: {error}"})
+        answer.outcome |= left
+        answer.from_server = reply.get("from_server", False)
+        answer.round_trips, answer.seconds = reply["round_trips"], reply["seconds"]
+        return answer
 
-    def _outcome(self, binding: Binding, value: Any) -> Outcome:
+    def _answer(self, binding: Binding, value: Any) -> Answer:
         outcome: Outcome = {}
         if binding.returns:
             outcome["returns"] = flat(self._tree(value))
         if binding.out:
             values = {name: _component(value, component) for name, component in binding.out.items()}
             outcome["out"] = {name: flat(self._tree(each, is_out=True)) for name, each in values.items()}
-        if sets := [rows for bound in binding.result_sets for rows in self._sets(bound, value)]:
-            outcome["result_sets"] = sets
-        return outcome
+        if sets := [(rows, bound.ordered) for bound in binding.result_sets for rows in self._sets(bound, value)]:
+            outcome["result_sets"] = [rows for rows, _ in sets]
+        return Answer(outcome, [ordered for _, ordered in sets])
 
     def _sets(self, bound: BoundResultSet, value: Any) -> list[list[Row]]:
         found = _component(value, bound.accessor) if bound.accessor else value

@@ -1,15 +1,21 @@
 """Runs a case on the original, and tells an answer from a routine that cannot run."""
 
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from engine.proof.calls import Call
-from engine.proof.database import NotRun, ServerError
+from engine.proof.database import NotRun, OutOfTime, ServerError
+from engine.proof.leftovers import Leftovers
 from engine.proof.results import Outcome
 from engine.proof.sandbox import Sandbox
 
+GENERATED_SECONDS = 5.0
+# MySQL's numbers for running out of memory. PostgreSQL has class 53 for that.
+_EXHAUSTED = (5, 1037, 1038, 1041, 4081, 4082)
 _DYNAMIC_SQL = re.compile(r"\bEXECUTE\b(?!\s+(?:FUNCTION|PROCEDURE)\b)", re.I)
 _TEMPORARY_TABLE = re.compile(r"\bTEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?[`\"]?([\w$]+)", re.I)
 _LACK = re.compile(
@@ -26,31 +32,49 @@ class Original:
     own_wording: bool = False
     # Why agreeing with this outcome would prove nothing.
     broken: str | None = None
+    seconds: float = 0
 
 
 class OriginalSide:
     def __init__(self, sandbox: Sandbox, seconds: float) -> None:
         self._sandbox = sandbox
         self._seconds = seconds
+        self._leftovers = Leftovers(sandbox.database)
         self._code = "\n".join(routine.statement.span.text for routine in sandbox.database.module.routines)
 
-    def run(self, call: Call) -> Original:
+    def run(self, call: Call, setup: Sequence[str] | None = None) -> Original:
+        """`setup` puts in the case's own rows."""
         errors: list[ServerError] = []
+        original, database = Original({}), self._sandbox.database
+        seconds = self._seconds if call.case.origin == "supplied" else min(self._seconds, GENERATED_SECONDS)
 
         def attempt() -> Outcome:
-            try:
-                with self._sandbox.database.time_limit(self._seconds, "The original"):
-                    return self._sandbox.database.call(call)
-            except ServerError as error:
-                errors.append(error)
-                return {"error": {"sqlstate": error.sqlstate, "message": error.message}}
+            with database.time_limit(seconds, "The original"), database.session(call) as session:
+                for earlier in call.before:
+                    with suppress(ServerError):
+                        session.call(earlier)
+                started = time.perf_counter()
+                try:
+                    outcome = session.call(call)
+                except ServerError as error:
+                    errors.append(error)
+                    outcome = {"error": {"sqlstate": error.sqlstate, "message": error.message}}
+                original.seconds = time.perf_counter() - started
+                answers = [session.ask(question) for question in self._leftovers.questions]
+            return outcome | self._leftovers.read(answers)
 
-        original = Original(self._sandbox.observe(attempt))
+        try:
+            original.outcome = self._sandbox.observe(attempt, setup)
+        except OutOfTime:
+            self._leftovers.discard()
+            raise
         if (kept := call.unit.original and call.unit.original.kept_columns) and "result_sets" in original.outcome:
             [rows] = original.outcome["result_sets"]
             original.outcome["result_sets"] = [[[row[place] for place in kept] for row in rows]]
         for error in errors:
             original.own_wording = self._is_own(error)
+            if (error.sqlstate.startswith("53") or error.number in _EXHAUSTED) and not original.own_wording:
+                raise NotRun(f"The server ran out of room for the original: {error}")
             if error.fault == "forbidden" and not original.own_wording:
                 raise NotRun(f"The original needs a right that the sandbox does not give: {error}")
             if error.fault == "missing" and self._is_temporary(error):

@@ -1,5 +1,6 @@
 """What compiling and replaying a project yield. All of it can be stored as JSON."""
 
+import math
 from typing import Any, Literal
 
 from pydantic import BaseModel
@@ -78,6 +79,12 @@ class CaseResult(BaseModel):
     def agrees(self) -> bool:
         return self.status == "agrees"
 
+    @property
+    def size(self) -> tuple[float, int]:
+        """Its rows and earlier calls, then the length of its values. The seed rows count as the most."""
+        steps = math.inf if self.rows is None else sum(map(len, self.rows.values())) + len(self.before)
+        return steps, len(self.model_dump_json(include={"args", "source", "java"}))
+
 
 class Missed(BaseModel):
     """A part of the original that no case reached."""
@@ -128,7 +135,7 @@ class UnitProof(BaseModel):
 
 
 class Proof(BaseModel):
-    # By unit id: the units that have a case or are broken.
+    # By unit id: the units that have Java or a case, or are broken.
     units: dict[str, UnitProof] = {}
     # About loading the scripts: the statements that failed or were skipped.
     findings: list[Finding] = []

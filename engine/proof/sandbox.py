@@ -1,13 +1,13 @@
-"""A module loaded on a server, where each case starts from the seed rows."""
+"""A module loaded on a server, where each case starts from the seed rows or from rows of its own."""
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
 from engine.options import Dialect
-from engine.proof.database import ConnectionLost, Database, NotRun, ServerError
+from engine.proof.database import ConnectionLost, Database, NotRun, ServerError, Stamp
 from engine.proof.loader import Loader
 from engine.proof.mysql.database import MysqlDatabase
 from engine.proof.postgres.database import PostgresDatabase
@@ -16,16 +16,19 @@ from engine.proof.values import Row
 from engine.sql.module import Module
 from engine.toolchain.servers import Server
 
+SETUP_SECONDS = 20.0
 Rows = Counter[tuple[str | None, ...]]
 
 
 class Sandbox:
-    def __init__(self, server: Server, module: Module) -> None:
-        self.database: Database = (MysqlDatabase if module.dialect is Dialect.MYSQL else PostgresDatabase)(
-            server, module
-        )
+    def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
+        """`user` names the role that SQL runs as. Sandboxes that share a server need different ones."""
+        sort = MysqlDatabase if module.dialect is Dialect.MYSQL else PostgresDatabase
+        self.database: Database = sort(server, module, user)
         self.loader = Loader(self.database)
         self._kept: Collection[str] | None = None
+        # Between cases the tables hold the seed rows, or else nothing.
+        self._seeded = True
 
     def __enter__(self) -> Self:
         try:
@@ -45,15 +48,62 @@ class Sandbox:
         self._kept = routine_ids
         return self.database.keep_only(routine_ids)
 
-    def observe(self, run: Callable[[], Outcome]) -> Outcome:
-        """What `run` gives, with what it did to the tables. Afterwards they hold the seed rows again."""
+    def bring_back_originals(self) -> None:
+        if self._kept is not None:
+            self._kept = None
+            self._rebuild()
+
+    def adopt_seed(self, other: Self) -> None:
+        """Take the other's seed rows where loading gave different ones, as for a time or a random value."""
+        if drifted := [table for table, rows in self._seed.items() if rows != other._seed.get(table, rows)]:
+            for table in drifted:
+                self._tables.adopt_seed(other._tables, table)
+            self._tables.restore(drifted)
+            self._stamps = self._tables.stamps()
+            self._seed |= {table: self._rows(table) for table in drifted}
+
+    def seed_rows(self) -> dict[str, list[Row]]:
+        return {table: list(map(list, rows.elements())) for table, rows in self._seed.items() if rows}
+
+    def use_seed_rows(self, wanted: bool) -> None:
+        """Without them the tables are empty, and every counter is at its start."""
+        if wanted and not self._seeded:
+            self._seeded = True
+            if not self._restore(list(self._seed)):
+                self._rebuild()
+        elif self._seeded and not wanted:
+            self._seeded = False
+            self._tables.clear(_filled(self._stamps))
+
+    def reset(self) -> None:
+        """Undo whatever was done to the tables and counters from outside `observe`."""
+        self._changes_then_reset(*self._between_cases())
+
+    def observe(self, run: Callable[[], Outcome], setup: Sequence[str] | None = None) -> Outcome:
+        """What `run` gives, with what it did to the tables. They hold the seed rows, or just what `setup` inserts."""
+        self.use_seed_rows(setup is None)
+        start = self._between_cases()
         try:
+            if setup:
+                start = self._fill(setup)
             outcome = run()
         except (NotRun, ConnectionLost):
             self.database.end_sessions()
-            self._changes_then_reset()
+            self._changes_then_reset(*start)
             raise
-        return outcome | self._changes_then_reset()
+        return outcome | self._changes_then_reset(*start)
+
+    def _between_cases(self) -> tuple[Mapping[str, Stamp], Mapping[str, Rows]]:
+        return (self._stamps, self._seed) if self._seeded else ({}, {})
+
+    def _fill(self, setup: Sequence[str]) -> tuple[Mapping[str, Stamp], Mapping[str, Rows]]:
+        try:
+            with self.database.time_limit(SETUP_SECONDS, "Putting in its rows"):
+                self.database.fill(setup)
+        except ServerError as error:
+            raise NotRun(f"The server refuses its rows: {error}") from None
+        stamps = self._tables.stamps()
+        return stamps, {table: self._rows(table) for table in _filled(stamps)}
 
     def _note_seed(self) -> None:
         self._tables = self.database.tables()
@@ -64,7 +114,7 @@ class Sandbox:
     def _rows(self, table: str) -> Rows:
         return Counter(map(tuple, self._tables.rows(table)))
 
-    def _changes_then_reset(self) -> Outcome:
+    def _changes_then_reset(self, old_stamps: Mapping[str, Stamp], old_rows: Mapping[str, Rows]) -> Outcome:
         changes: Outcome = {}
         try:
             if (structure := self._tables.structure()) != self._structure:
@@ -72,9 +122,10 @@ class Sandbox:
                 gone, new = self._structure - structure, structure - self._structure
                 changes["structure"] = {"removed": sorted(gone), "added": sorted(new)}
             stamps = self._tables.stamps()
-            touched = sorted(table for table, stamp in stamps.items() if stamp != self._stamps.get(table))
+            looked_at = old_stamps.keys() | _filled(stamps)
+            touched = sorted(table for table in stamps if table in looked_at and stamps[table] != old_stamps.get(table))
             for table in touched:
-                before, after = self._seed.get(table, Counter()), self._rows(table)
+                before, after = old_rows.get(table, Counter()), self._rows(table)
                 if before != after:
                     change = {"removed": _sorted(before - after), "added": _sorted(after - before)}
                     changes.setdefault("tables" if table in self._seed else "new_tables", {})[table] = change
@@ -83,7 +134,9 @@ class Sandbox:
             raise NotRun(f"The tables could not be read afterwards: {error}") from None
         new_tables = stamps.keys() - self._seed.keys()
         same_structure = "structure" not in changes or self._undo_creation(new_tables)
-        if not same_structure or not self._restore([table for table in touched if table in self._seed]):
+        if same_structure and not self._seeded:
+            self._tables.clear([table for table in _filled(stamps) if table in self._seed])
+        elif not same_structure or not self._restore([table for table in touched if table in self._seed]):
             self._rebuild()
         return changes
 
@@ -122,6 +175,12 @@ class Sandbox:
             self._note_seed()
         if self._kept is not None:
             self.database.keep_only(self._kept)
+        if not self._seeded:
+            self._tables.clear(_filled(self._stamps))
+
+
+def _filled(stamps: Mapping[str, Stamp]) -> list[str]:
+    return [table for table, stamp in stamps.items() if not stamp.content.startswith("0:")]
 
 
 def _sorted(rows: Rows) -> list[Row]:

@@ -9,7 +9,7 @@ from engine.options import Options
 from engine.proof.blame import errors_by_unit
 from engine.proof.calls import Call, resolve_cases
 from engine.proof.cases import Case
-from engine.proof.results import CaseResult, Compilation, CompileError, Proof, UnitProof
+from engine.proof.results import CaseResult, Compilation, CompileError, Cost, Proof, UnitProof
 from engine.report.listings import listings_by_unit
 from engine.report.model import (
     Attention,
@@ -22,7 +22,7 @@ from engine.report.model import (
     UnitReport,
 )
 from engine.report.risks import risks_of
-from engine.report.verdicts import judge, review_reasons
+from engine.report.verdicts import counted, judge, review_reasons
 from engine.sql.module import Module
 from engine.translation import ExpressionCounts, Manifest, Unit
 
@@ -48,7 +48,7 @@ def build_report(
     listings, refusals = listings_by_unit(manifest, files, compilation), gates.reasons
     errors = errors_by_unit(compilation, manifest, files)
     # One error leaves the whole project unbuilt, and can hide others, so then no unit counts as compiled.
-    unbuilt = None if compilation.ok else f"The project does not compile: {_located(compilation.errors[0])}"
+    unbuilt = None if compilation.ok else _unbuilt(compilation.errors[0])
     proofs = _with_every_case(proof, resolve_cases(cases, module, manifest), verify)
     units = []
     for unit in manifest.units:
@@ -89,8 +89,7 @@ def build_report(
 def _unit_report(
     unit: Unit, obstacle: str | None, refusals: list[Finding], proof: UnitProof, listings: list[Listing]
 ) -> UnitReport:
-    # The proof measures no coverage.
-    coverage = None
+    coverage = proof.coverage.share if proof.coverage else None
     verdict, reason = judge(unit.kind, obstacle, proof, coverage)
     return UnitReport(
         **unit.model_dump(exclude={"reason", "binding", "statements", "findings", "original"}),
@@ -99,11 +98,27 @@ def _unit_report(
         reason=reason,
         java_class=unit.binding.java_class if unit.binding else None,
         java_method=unit.binding.method if unit.binding else None,
-        findings=[*refusals, *unit.findings],
+        findings=[*refusals, *unit.findings, *_cost_findings(unit, proof.cost)],
         risks=risks_of(unit.features),
-        cases=proof.cases,
+        case_count=len(proof.cases),
+        agreeing=sum(case.agrees for case in proof.cases),
+        generated=sum(case.origin != "supplied" for case in proof.cases),
+        dropped=proof.dropped,
+        missed=proof.coverage.missed if proof.coverage else [],
+        masked=sorted({place for case in proof.cases for place in case.masked}),
+        cost=proof.cost,
+        evidence=proof.evidence,
+        cases=[case for case in proof.cases if case.origin == "supplied" or not case.agrees],
         listings=listings,
     )
+
+
+def _cost_findings(unit: Unit, cost: Cost | None) -> Iterator[Finding]:
+    if "query-in-loop" in unit.features:
+        message = "A query runs inside a loop, so each pass is now a round trip to the database."
+        if cost:
+            message += f" One case took {counted(cost.most_round_trips, 'round trip')}, where the original takes one."
+        yield Finding(code="query-in-loop", severity="warning", message=message, file=unit.file, line=unit.line)
 
 
 def _with_every_case(proof: Proof, calls: list[Call], verify: bool) -> dict[str, UnitProof]:
@@ -114,6 +129,11 @@ def _with_every_case(proof: Proof, calls: list[Call], verify: bool) -> dict[str,
         if all(result.name != call.case.name for result in results):
             results.append(CaseResult(name=call.case.name, args=call.args, status="not_run", differences=[why]))
     return proofs
+
+
+def _unbuilt(error: CompileError) -> str:
+    opening = "Nothing may run" if error.message.startswith("refused: ") else "The project does not compile"
+    return f"{opening}: {_located(error)}"
 
 
 def _located(error: CompileError) -> str:

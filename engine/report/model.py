@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from engine.findings import Finding
 from engine.options import Dialect
-from engine.proof.results import CaseResult, CompileError
+from engine.proof.results import CaseResult, CompileError, Cost, Missed
 from engine.report.risks import Risk
 from engine.report.verdicts import VERDICTS, Verdict
 from engine.translation import ExpressionCounts, LiteralChoice, UnitKind
@@ -49,18 +49,28 @@ class UnitReport(BaseModel):
     tables_written: list[str]
     expressions: ExpressionCounts
     literals: list[LiteralChoice]
+    # Of all the cases that were judged. `cases` leaves out the generated ones that agree.
+    case_count: int = 0
+    agreeing: int = 0
+    generated: int = 0
+    dropped: dict[str, int] = {}
+    missed: list[Missed] = []
+    masked: list[str] = []
+    cost: Cost | None = None
+    evidence: str | None = None
     cases: list[CaseResult]
     source: str
     listings: list[Listing]
 
     @property
-    def agreeing(self) -> int:
-        return sum(case.agrees for case in self.cases)
+    def differing(self) -> list[CaseResult]:
+        """The smallest first."""
+        return sorted((case for case in self.cases if case.status == "differs"), key=lambda case: case.size)
 
     @property
     def replayed(self) -> bool:
         """Whether any case ran on both sides and was compared."""
-        return any(case.status in ("agrees", "differs") for case in self.cases)
+        return self.agreeing > 0 or any(case.status in ("agrees", "differs") for case in self.cases)
 
 
 class Attention(BaseModel):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
 
+from engine.proof.cases import json_text
 from engine.proof.results import CaseResult, Outcome
 
 _ROWS_SHOWN = 20
@@ -54,6 +55,8 @@ def shown(value: Any) -> str:
     """A value in a form that tells NULL, the text `NULL` and trailing blanks apart."""
     if value is None:
         return "NULL"
+    if isinstance(value, list | dict):
+        return json_text(value)
     if not isinstance(value, bool) and _NUMBER_OR_TIME.fullmatch(str(value)):
         return str(value)
     return json.dumps(value, ensure_ascii=False, default=str)
@@ -67,13 +70,19 @@ def _parts(outcome: Outcome | None) -> dict[str, list[Row]]:
         parts["Ends"] = [(f"with error {error.get('sqlstate')}", shown(error.get("message")))]
     if exception := outcome.get("exception"):
         parts["Ends"] = [("with an exception", shown(exception))]
+    if stopped := outcome.get("stopped"):
+        parts["Ends"] = [("without an answer", shown(stopped))]
     if "returns" in outcome:
         parts["Returns"] = _rows([[outcome["returns"]]])
     for name, value in outcome.get("out", {}).items():
         parts[f"OUT {name}"] = _rows([[value]])
     for number, rows in enumerate(outcome.get("result_sets", []), 1):
         parts[f"Result set {number}"] = _rows(rows) or [("no rows",)]
-    for table, change in outcome.get("tables", {}).items():
+    for name, value in outcome.get("variables", {}).items():
+        parts[f"@{name} afterwards"] = _rows([[value]])
+    for name, rows in outcome.get("temporary_tables", {}).items():
+        parts[f"Temporary table {name}"] = _rows(rows) or [("no rows",)]
+    for table, change in (outcome.get("tables", {}) | outcome.get("new_tables", {})).items():
         for side in ("removed", "added"):
             if rows := _rows(change[side]):
                 # By length first, so that id 9 comes before id 10.

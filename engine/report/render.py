@@ -12,19 +12,31 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 
 from engine.options import Dialect
+from engine.proof.cases import Case, write_cases
 from engine.report.model import Report
 from engine.report.outcomes import shown, side_by_side
-from engine.report.verdicts import REQUIRED_COVERAGE, VERDICTS, counted, listed
+from engine.report.verdicts import REQUIRED_COVERAGE, VERDICTS, counted, listed, percent
 
 _TEMPLATES = Path(__file__).resolve().parents[2] / "templates" / "report"
+DIFFERENCES = "differences.json"
+_FOR_TESTS_ONLY = {
+    "units": {"__all__": {"cases": {"__all__": {"steady", "reached", "arguments", "exact_wording", "ordered"}}}}
+}
 _MEANINGS = {
     "mismatch": "The Java and the original differ in at least one case.",
     "manual": "Not translated, refused by a check, or not compiling.",
     "source_broken": "The original itself cannot be created or run.",
     "compiled": "Translated and compiled, but not run against the original.",
-    "partial": "The cases that ran agree, but are not known to cover the original.",
+    "partial": "The cases that ran agree, but do not cover enough of the original.",
     "verified": f"Every case agrees, and they cover at least {REQUIRED_COVERAGE:.0%} of the original.",
     "kept": "A trigger. It stays in the database.",
+}
+_SHORTFALLS = {
+    "statement": "never ran",
+    "arm": "never taken",
+    "handler": "never caught an error",
+    "query": "never found a row",
+    "change": "never changed a row",
 }
 _DATABASES = {Dialect.MYSQL: "MySQL", Dialect.POSTGRES: "PostgreSQL"}
 # An underscore inside a word, a hyphen inside a line and a full stop not after leading digits mean nothing.
@@ -32,22 +44,30 @@ _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]
 
 
 def render(report: Report) -> dict[str, str]:
-    """The three report files, by name."""
+    """The three report files by name, and a cases file with the differences if there are any."""
     context = {
         "report": report,
+        "differences_file": DIFFERENCES,
         "database": _DATABASES[report.dialect],
+        "shortfalls": _SHORTFALLS,
         "meanings": _MEANINGS,
         "ranked": sorted(report.units, key=lambda unit: VERDICTS.index(unit.verdict)),
         "anchors": {unit.id: f"unit-{number}" for number, unit in enumerate(report.units, 1)},
-        "cases": sum(len(unit.cases) for unit in report.units),
+        "cases": sum(unit.case_count for unit in report.units),
         "replayed": any(unit.replayed for unit in report.units),
         "agreeing": sum(unit.agreeing for unit in report.units),
     }
-    return {
-        "report.json": report.model_dump_json(indent=2) + "\n",
+    files = {
+        "report.json": report.model_dump_json(indent=2, exclude=_FOR_TESTS_ONLY) + "\n",
         "report.md": _environment(html=False).get_template("report.md").render(context),
         "report.html": _environment(html=True).get_template("report.html").render(context),
     }
+    if smallest := [(unit.id, case) for unit in report.units for case in unit.differing[:1]]:
+        files[DIFFERENCES] = write_cases(
+            Case(name=case.name, routine=unit, args=case.args, rows=case.rows, before=case.before)
+            for unit, case in smallest
+        )
+    return files
 
 
 @cache
@@ -67,16 +87,11 @@ def _environment(html: bool) -> Environment:
         "listed": listed,
         "shown": shown,
         "side_by_side": side_by_side,
-        "percent": _percent,
+        "percent": percent,
         "highlighted": _highlighted_lines,
         "fenced": _fenced,
     }
     return environment
-
-
-def _percent(share: float) -> str:
-    """Rounded down, so that only the whole reads as 100%."""
-    return f"{int(round(share * 1000, 6)) / 10:g}%"
 
 
 def _markdown_text(value: object) -> str:

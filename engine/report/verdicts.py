@@ -28,7 +28,7 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
     if obstacle is not None:
         return "manual", obstacle
     if differing := [case for case in proof.cases if case.status == "differs"]:
-        smallest = min(differing, key=lambda case: len(case.model_dump_json(include={"args", "source", "java"})))
+        smallest = min(differing, key=lambda case: case.size)
         # A changed row takes two sentences, one for each side.
         return "mismatch", " ".join([f'Case "{smallest.name}" differs.', *smallest.differences[:2]])
     broken = [" ".join(case.differences) for case in proof.cases if case.status == "source_broken"]
@@ -39,13 +39,13 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
         not_run = f"{len(proof.cases) - len(agreeing)} of {counted(len(proof.cases), 'case')} did not run."
         return "partial" if agreeing else "compiled", not_run
     if not agreeing:
-        return "compiled", None
+        return "compiled", next((f"No case could be run. {cause}" for cause in proof.dropped), None)
     if all(case.source is None or "error" in case.source for case in agreeing):
         return "partial", "Every case ends in an error."
     if coverage is None:
         return "partial", "Coverage was not measured."
-    if coverage < REQUIRED_COVERAGE:
-        return "partial", f"The cases reach {int(coverage * 100)}% of the original."
+    if round(coverage, 9) < REQUIRED_COVERAGE:
+        return "partial", f"The cases reach {int(round(coverage * 100, 6))}% of the original."
     return "verified", None
 
 
@@ -69,6 +69,11 @@ def review_reasons(
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that only the whole reads as 100%."""
+    return f"{int(round(share * 1000, 6)) / 10:g}%"
 
 
 def listed(names: Sequence[str]) -> str:

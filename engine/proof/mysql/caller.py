@@ -7,9 +7,10 @@ from typing import Any
 
 from engine.proof.calls import Call, inputs_of
 from engine.proof.cases import json_text
-from engine.proof.database import ServerError
+from engine.proof.database import ServerError, Session
 from engine.proof.loose import statement_text
 from engine.proof.mysql.connection import Connection, quoted
+from engine.proof.mysql.names import DatabaseNames
 from engine.proof.results import Outcome
 from engine.proof.values import Tree, canonical, with_microseconds
 from engine.sql.module import Routine
@@ -18,15 +19,31 @@ from engine.sql.types import Kind
 _HEX = re.compile(r"\\x((?:[0-9a-fA-F]{2})*)")
 
 
-def run(connection: Connection, call: Call) -> Outcome:
-    try:
-        outcome = _call(connection, call.routine, call) if call.routine else _statement(connection, call)
-        connection.query("COMMIT")
-    except ServerError:
-        with suppress(ServerError):
-            connection.query("ROLLBACK")
-        raise
-    return outcome
+class MysqlSession(Session):
+    def __init__(self, connection: Connection, names: DatabaseNames) -> None:
+        self._connection = connection
+        self._names = names
+
+    def call(self, call: Call) -> Outcome:
+        connection, routine = self._connection, call.routine
+        try:
+            if routine:
+                outcome = _call(connection, self._names(routine.schema), routine, call)
+            else:
+                outcome = _statement(connection, call)
+            connection.query("COMMIT")
+        except ServerError:
+            with suppress(ServerError):
+                connection.query("ROLLBACK")
+            raise
+        return outcome
+
+    def ask(self, sql: str) -> str | None:
+        try:
+            rows = self._connection.query(sql)
+        except ServerError:
+            return None
+        return str(rows[0][0]) if rows else ""
 
 
 def java_value(call: Call, value: Any) -> Tree:
@@ -37,18 +54,20 @@ def java_value(call: Call, value: Any) -> Tree:
     return format(value, "f") if isinstance(value, Decimal) else canonical(value)
 
 
-def _call(connection: Connection, routine: Routine, call: Call) -> Outcome:
+def _call(connection: Connection, database: str, routine: Routine, call: Call) -> Outcome:
     inputs = inputs_of(routine)
     # Named so that they meet none of the routine's own variables.
     variables = {parameter.name: f"@`procport {place}`" for place, parameter in enumerate(routine.parameters)}
-    for name, value in call.args.items():
-        literal = _literal(connection, value, is_binary=inputs[name].type.kind is Kind.BYTES)
-        connection.query(f"SET {variables[name]} = {literal}")
-    invocation = f"{quoted(routine.name)}({', '.join(variables.values())})"
+    literals = {
+        name: _literal(connection, value, is_binary=inputs[name].type.kind is Kind.BYTES)
+        for name, value in call.args.items()
+    }
+    if literals:
+        connection.query("SET " + ", ".join(f"{variables[name]} = {literal}" for name, literal in literals.items()))
+    # With its database, the name cannot be taken for a built-in's.
+    invocation = f"{quoted(database, routine.name)}({', '.join(variables.values())})"
     if routine.kind == "function":
-        # With its database, the name cannot be taken for a built-in's.
-        [(database,)] = connection.query("SELECT DATABASE()")
-        return {"returns": connection.result_sets(f"SELECT {quoted(database)}.{invocation}")[0][0][0]}
+        return {"returns": connection.result_sets(f"SELECT {invocation}")[0][0][0]}
     outcome: Outcome = {}
     if sets := connection.result_sets(f"CALL {invocation}"):
         outcome["result_sets"] = sets

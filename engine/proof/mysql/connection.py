@@ -1,5 +1,6 @@
 """Connections to MySQL whose errors are the proof's own."""
 
+import calendar
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -7,6 +8,7 @@ from typing import Any, Self
 import pymysql
 from pymysql.constants import FIELD_TYPE
 
+from engine.proof.data.values import NOW
 from engine.proof.database import ConnectionLost, Fault, ServerError
 from engine.proof.values import Row, canonical
 from engine.toolchain.servers import Server
@@ -21,6 +23,8 @@ _NUMBERS: dict[Fault, tuple[int, ...]] = {
 }
 _FAULTS = {number: fault for fault, numbers in _NUMBERS.items() for number in numbers}
 _CLIENT_ERRORS = range(2000, 3000)
+# Every connection's clock stands still at this many seconds after 1970.
+CLOCK = calendar.timegm(NOW.timetuple())
 
 
 def quoted(*names: str) -> str:
@@ -53,6 +57,7 @@ class Connection:
                 autocommit=autocommit,
                 charset="utf8mb4",
                 collation="utf8mb4_0900_ai_ci",
+                init_command=f"SET timestamp = {CLOCK}",
                 ssl_disabled=True,
                 max_allowed_packet=1 << 30,
             )

@@ -1,21 +1,21 @@
 """A module's databases on a MySQL sandbox."""
 
 import re
-from collections.abc import Collection
-from contextlib import suppress
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote
 
 from engine.java.project import JDBC_FLAGS
 from engine.options import Dialect
 from engine.proof.calls import Call
-from engine.proof.database import ConnectionLost, Database, NotRun, ServerError, Tables
+from engine.proof.database import ConnectionLost, Database, NotRun, ServerError, Session, Tables
 from engine.proof.mysql import caller
-from engine.proof.mysql.connection import Connection, quoted
+from engine.proof.mysql.connection import CLOCK, Connection, quoted
 from engine.proof.mysql.names import DatabaseNames
 from engine.proof.mysql.tables import MysqlTables
-from engine.proof.results import Outcome
-from engine.proof.values import Tree
+from engine.proof.values import Row, Tree
 from engine.sql.classify import opening_of
 from engine.sql.module import Module, Routine, ScriptStatement
 from engine.toolchain.servers import Server
@@ -26,12 +26,17 @@ _OBJECT = re.compile(r"\b(?:PROCEDURE|FUNCTION|TRIGGER|VIEW)\b", re.I)
 # The text is already decoded, so the scripts' own character set would garble it.
 _CHARACTER_SET = re.compile(r"\bSET\s+(?:NAMES|CHARSET|CHARACTER\s+SET)\b|character_set_|collation_connection", re.I)
 _MODE_OF_MYSQL_5 = re.compile(",NO_AUTO_CREATE_USER|NO_AUTO_CREATE_USER,?", re.I)
-_URL_FLAGS = ("sslMode=DISABLED", "allowPublicKeyRetrieval=true", *JDBC_FLAGS[Dialect.MYSQL])
+_URL_FLAGS = (
+    "sslMode=DISABLED",
+    "allowPublicKeyRetrieval=true",
+    f"sessionVariables=timestamp={CLOCK}",
+    *JDBC_FLAGS[Dialect.MYSQL],
+)
 
 
 class MysqlDatabase(Database):
-    def __init__(self, server: Server, module: Module) -> None:
-        super().__init__(server, module)
+    def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
+        super().__init__(server, module, user)
         self.names = DatabaseNames(module)
         self._routines = {routine.statement: routine for routine in module.routines}
         self._seeds = f"{self.user}_seed"
@@ -153,9 +158,26 @@ class MysqlDatabase(Database):
     def _key(self, routine: Routine) -> tuple[str, str, str]:
         return self.names(routine.schema), routine.name.lower(), routine.kind
 
-    def call(self, call: Call) -> Outcome:
+    def fill(self, setup: Sequence[str]) -> None:
+        with self._connect(self.names.main, autocommit=False) as connection:
+            for statement in (*setup, "COMMIT"):
+                connection.query(statement)
+
+    @contextmanager
+    def session(self, call: Call) -> Iterator[Session]:
         with self._connect(self._home_of(call), autocommit=False) as connection:
-            return caller.run(connection, call)
+            yield caller.MysqlSession(connection, self.names)
+
+    def copying(self, temporary_table: str) -> str:
+        return f"CREATE TABLE {self._copy_of(temporary_table)} AS SELECT * FROM {temporary_table}"
+
+    def take_copy(self, temporary_table: str) -> list[Row]:
+        [rows] = self.keeper.result_sets(f"SELECT * FROM {self._copy_of(temporary_table)}")
+        self.keeper.query(f"DROP TABLE {self._copy_of(temporary_table)}")
+        return rows
+
+    def _copy_of(self, temporary_table: str) -> str:
+        return quoted(self._seeds, f"left_{zlib.crc32(temporary_table.encode())}")
 
     def java_value(self, call: Call, name: str, value: Any) -> Tree:
         return caller.java_value(call, value)
@@ -163,11 +185,11 @@ class MysqlDatabase(Database):
     def default_value(self, call: Call, name: str, expression: str) -> Tree:
         raise NotRun(f"MySQL has no defaults for parameters, so {name} needs a value.")
 
-    def jdbc_url(self, call: Call) -> str:
+    def jdbc_url(self, call: Call | None) -> str:
         return f"jdbc:mysql://{self.server.host}:{self.server.port}/{quote(self._home_of(call))}?{'&'.join(_URL_FLAGS)}"
 
-    def _home_of(self, call: Call) -> str:
-        return self.names(call.routine.schema if call.routine else "")
+    def _home_of(self, call: Call | None) -> str:
+        return self.names(call.routine.schema if call and call.routine else "")
 
     def _connect(self, database: str | None = None, *, autocommit: bool = True) -> Connection:
         return Connection(self.server, self.user, self.password, database, autocommit=autocommit)

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from typing import Self
 
 from engine.proof.database import Stamp, Tables
 from engine.proof.mysql.connection import Connection, quoted
@@ -23,7 +24,7 @@ _STRUCTURE = (
 )
 _COUNTERS = "SELECT table_schema, table_name, auto_increment FROM information_schema.tables WHERE table_schema IN %s"
 _TRIGGERS = """
-    SELECT trigger_schema, event_object_table, trigger_name FROM information_schema.triggers
+    SELECT trigger_schema, event_object_table, trigger_name, event_manipulation FROM information_schema.triggers
     WHERE trigger_schema IN %s ORDER BY action_order"""
 
 Place = tuple[str, str]
@@ -45,7 +46,10 @@ class MysqlTables(Tables):
                 keeper.query(f"CREATE TABLE IF NOT EXISTS {self._copies[table]} AS {rows}")
         self._counters = self._read_counters()
         self._triggers: dict[Place, list[tuple[str, str, str]]] = defaultdict(list)
-        for schema, table, name in keeper.query(_TRIGGERS, names.all):
+        self._watch_deletes: set[Place] = set()
+        for schema, table, name, event in keeper.query(_TRIGGERS, names.all):
+            if event == "DELETE":
+                self._watch_deletes.add((schema, table))
             [(_, sql_mode, definition, *_)] = keeper.query(f"SHOW CREATE TRIGGER {quoted(schema, name)}")
             self._triggers[schema, table].append((name, sql_mode, definition))
 
@@ -85,10 +89,26 @@ class MysqlTables(Tables):
                 self._keeper.query(f"DELETE FROM {self._at(table)}")
                 if copy := self._copies.get(table):
                     self._keeper.query(f"INSERT INTO {self._at(table)} ({self._stored[table]}) SELECT * FROM {copy}")
-        # A rollback does not give back the numbers that it took.
+        self._set_counters(self._counters)
+
+    def clear(self, filled: Collection[str]) -> None:
+        for place in (self._places[table] for table in filled):
+            with self._without_triggers(place) if place in self._watch_deletes else nullcontext():
+                self._keeper.query(f"DELETE FROM {quoted(*place)}")
+        self._set_counters({})
+
+    def adopt_seed(self, other: Self, table: str) -> None:
+        if table not in self._copies or table not in other._copies:
+            return
+        self._keeper.query(f"DELETE FROM {self._copies[table]}")
+        for row in other._keeper.query(f"SELECT * FROM {other._copies[table]}"):
+            self._keeper.query(f"INSERT INTO {self._copies[table]} VALUES %s", row)
+
+    def _set_counters(self, wanted: Mapping[Place, int]) -> None:
+        """A rollback does not give back the numbers that it took."""
         for place, counter in self._read_counters().items():
-            if counter != self._counters[place]:
-                self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {self._counters[place]}")
+            if counter != wanted.get(place, 1):
+                self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {wanted.get(place, 1)}")
 
     def _read_counters(self) -> dict[Place, int]:
         rows = self._keeper.query(_COUNTERS, self._names.all)

@@ -8,7 +8,7 @@ from psycopg import sql
 
 from engine.proof.calls import Call, inputs_of
 from engine.proof.cases import json_text
-from engine.proof.database import NotRun, ServerError
+from engine.proof.database import NotRun, ServerError, UnfitArgument
 from engine.proof.loose import statement_text
 from engine.proof.postgres.connection import Connection, quoted
 from engine.proof.postgres.types import TEXT_ARRAY, PgType, Types
@@ -89,7 +89,7 @@ def evaluate(connection: Connection, types: Types, name: str, expression: str) -
     try:
         return types.trees(connection.execute(f"SELECT {expression}"), keep_scale=True)[0][0]
     except ServerError as error:
-        raise NotRun(f"The value of {name} is not of its type: {error}") from None
+        raise UnfitArgument(f"The value of {name} is not of its type: {error}") from None
 
 
 def loose_value(value: Any, sql_type: str) -> Tree:

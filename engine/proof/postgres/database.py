@@ -1,21 +1,22 @@
 """A module's database on a PostgreSQL sandbox."""
 
 import re
-from collections.abc import Collection
-from contextlib import suppress
+import zlib
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import quote
 
 from engine.options import Dialect
 from engine.proof.calls import Call
-from engine.proof.database import Database, ServerError, Tables
+from engine.proof.database import ConnectionLost, Database, ServerError, Session, Tables
 from engine.proof.postgres import caller
 from engine.proof.postgres.connection import Connection, quoted
 from engine.proof.postgres.preparation import install_extension, schemas_of
 from engine.proof.postgres.tables import FIRST_USER_OID, PostgresTables
 from engine.proof.postgres.types import Types
 from engine.proof.results import Outcome
-from engine.proof.values import Tree
+from engine.proof.values import Row, Tree
 from engine.sql.classify import opening_of
 from engine.sql.module import Module, ScriptStatement
 from engine.toolchain.servers import Server
@@ -32,8 +33,8 @@ _VALIDATOR = "SELECT lanvalidator::regproc FROM pg_proc p JOIN pg_language l ON 
 
 
 class PostgresDatabase(Database):
-    def __init__(self, server: Server, module: Module) -> None:
-        super().__init__(server, module)
+    def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
+        super().__init__(server, module, user)
         self._schemas = schemas_of(module)
         self._routines = {routine.statement: routine for routine in module.routines}
         self._oids: dict[str, int] = {}
@@ -41,6 +42,8 @@ class PostgresDatabase(Database):
         self._extensions: dict[ScriptStatement, ServerError] = {}
         self._keeper: Connection | None = None
         self._script: Connection | None = None
+        self._filler: Connection | None = None
+        self._signatures: dict[str, caller.Signature] = {}
         self._script_path: tuple[str, ...] | None = None
 
     def create(self) -> None:
@@ -66,9 +69,10 @@ class PostgresDatabase(Database):
                         self._extensions[statement] = error
 
     def drop(self) -> None:
-        for connection in filter(None, (self._script, self._keeper)):
+        for connection in filter(None, (self._script, self._keeper, self._filler)):
             connection.raw.close()
-        self._script = self._keeper = None
+        self._script = self._keeper = self._filler = None
+        self._signatures = {}
         with self._as_administrator("postgres") as admin:
             admin.execute(f"DROP DATABASE IF EXISTS {self.user} WITH (FORCE)")
             if admin.query("SELECT 1 FROM pg_roles WHERE rolname = %s", self.user):
@@ -84,6 +88,7 @@ class PostgresDatabase(Database):
 
     def end_sessions(self) -> None:
         spared = self.keeper.raw.info.backend_pid
+        self._filler = None
         with self._as_administrator("postgres") as admin:
             sessions = "pg_stat_activity WHERE usename = %s AND pid <> %s"
             admin.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM {sessions}", self.user, spared)
@@ -170,11 +175,33 @@ class PostgresDatabase(Database):
                 return refused
             waiting = refused
 
-    def call(self, call: Call) -> Outcome:
+    def fill(self, setup: Sequence[str]) -> None:
+        # Kept open, since a new session takes long to read the catalog.
+        if (filler := self._filler) is None:
+            filler = self._filler = self._connect()
+            filler.use_schemas(self._path(()))
+        try:
+            filler.execute(";\n".join(setup))
+        except (ServerError, ConnectionLost):
+            filler.raw.close()
+            self._filler = None
+            raise
+
+    @contextmanager
+    def session(self, call: Call) -> Iterator[Session]:
         with self._session_for(call) as connection:
-            if not call.routine:
-                return caller.run_statement(connection, self._types, call)
-            return caller.run_routine(connection, self._types, self._signature(call), call)
+            yield _Session(connection, self._types, self._signature)
+
+    def copying(self, temporary_table: str) -> str:
+        return f"CREATE TABLE {self._copy_of(temporary_table)} AS SELECT * FROM pg_temp.{temporary_table}"
+
+    def take_copy(self, temporary_table: str) -> list[Row]:
+        rows = self._types.rows(self.keeper.execute(f"SELECT * FROM {self._copy_of(temporary_table)}"))
+        self.keeper.execute(f"DROP TABLE {self._copy_of(temporary_table)}")
+        return rows
+
+    def _copy_of(self, temporary_table: str) -> str:
+        return quoted(self._schemas[0], f"procport_left_{zlib.crc32(temporary_table.encode())}")
 
     def java_value(self, call: Call, name: str, value: Any) -> Tree:
         if not call.routine:
@@ -188,20 +215,22 @@ class PostgresDatabase(Database):
             typed = caller.cast(f"({expression}\n)", self._signature(call).type_of(name))
             return caller.evaluate(connection, self._types, name, typed)
 
-    def jdbc_url(self, call: Call) -> str:
+    def jdbc_url(self, call: Call | None) -> str:
         path = quote(",".join(map(quoted, self._path_of(call))))
         flags = f"sslmode=disable&gssEncMode=disable&currentSchema={path}"
         return f"jdbc:postgresql://{self.server.host}:{self.server.port}/{self.user}?{flags}"
 
     def _signature(self, call: Call) -> caller.Signature:
-        return caller.Signature(self.keeper, self._types, self._oids[call.unit.id], call)
+        if call.unit.id not in self._signatures:
+            self._signatures[call.unit.id] = caller.Signature(self.keeper, self._types, self._oids[call.unit.id], call)
+        return self._signatures[call.unit.id]
 
     def _path(self, own: tuple[str, ...]) -> tuple[str, ...]:
         """The scripts do not say which path the application uses, so it holds every schema."""
         return tuple(dict.fromkeys([*own, *self._schemas]))
 
-    def _path_of(self, call: Call) -> tuple[str, ...]:
-        return self._path(call.routine.statement.search_path if call.routine else ())
+    def _path_of(self, call: Call | None) -> tuple[str, ...]:
+        return self._path(call.routine.statement.search_path if call and call.routine else ())
 
     def _session_for(self, call: Call) -> Connection:
         connection = self._connect()
@@ -213,6 +242,29 @@ class PostgresDatabase(Database):
 
     def _as_administrator(self, database: str) -> Connection:
         return Connection(self.server, self.server.admin_user, self.server.admin_password, database)
+
+
+class _Session(Session):
+    def __init__(self, connection: Connection, types: Types, signature: Callable[[Call], caller.Signature]) -> None:
+        self._connection = connection
+        self._types = types
+        self._signature = signature
+
+    def call(self, call: Call) -> Outcome:
+        try:
+            if not call.routine:
+                return caller.run_statement(self._connection, self._types, call)
+            return caller.run_routine(self._connection, self._types, self._signature(call), call)
+        finally:
+            if self._connection.in_transaction:
+                self._connection.execute("ROLLBACK")
+
+    def ask(self, sql: str) -> str | None:
+        try:
+            cursor = self._connection.execute(sql)
+        except ServerError:
+            return None
+        return str(row[0]) if cursor.description and (row := cursor.fetchone()) else ""
 
 
 def _for_sandbox(statement: ScriptStatement) -> str | None:

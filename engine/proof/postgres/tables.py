@@ -1,6 +1,7 @@
 """Reads PostgreSQL's tables and puts the seed rows back."""
 
 from collections.abc import Collection
+from typing import Self
 
 from engine.proof.database import Stamp, Tables
 from engine.proof.postgres.connection import Connection, quoted
@@ -21,6 +22,9 @@ _STRUCTURE = f"""
       AND c.relnamespace <> 'pg_toast'::regnamespace AND c.relispopulated
     UNION ALL
     SELECT format('disabled trigger %I on %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgenabled = 'D'"""
+_RESTART = f"""
+    SELECT count(setval(seqrelid, seqstart, false)) FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid WHERE {_OWN}"""
+_USED = "SELECT name FROM unnest(%s::text[]) name WHERE pg_relation_size(name::regclass) > 0"
 _DIGEST = "count(*) || ':' || coalesce(sum(hashtextextended(ROW(t.*)::text, 0)), 0)"
 
 
@@ -34,6 +38,7 @@ class PostgresTables(Tables):
         self.find_tables()
         for table in set(self._with_own_rows) - copies.keys():
             copies[table] = keeper.copy_out(f"COPY {table} TO STDOUT")
+        self._all_copies = copies
         self._copies = {table: rows for table, rows in copies.items() if rows}
         setval = "format('setval(%s, %s, %L)', tableoid, last_value, is_called)"
         self._counters = [keeper.query(f"SELECT {setval} FROM {sequence}")[0][0] for sequence in self._sequences]
@@ -82,3 +87,14 @@ class PostgresTables(Tables):
                     self._keeper.copy_in(f"COPY {table} FROM STDIN", rows)
         if self._counters:
             self._keeper.execute(f"SELECT ARRAY[{', '.join(self._counters)}]")
+
+    def clear(self, filled: Collection[str]) -> None:
+        # Rows that were rolled back also leave gaps, which would change the order of the next ones.
+        if used := [name for (name,) in self._keeper.query(_USED, self._with_own_rows)]:
+            self._keeper.execute(f"TRUNCATE {', '.join(used)} CASCADE")
+        if self._sequences:
+            self._keeper.execute(_RESTART)
+
+    def adopt_seed(self, other: Self, table: str) -> None:
+        if (name := self._tables[table]) in other._copies:
+            self._copies[name] = self._all_copies[name] = other._copies[name]

@@ -8,7 +8,9 @@ import java.net.URLClassLoader;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.ibatis.annotations.Mapper;
@@ -33,10 +35,11 @@ final class Application implements AutoCloseable {
     private final DriverManagerDataSource dataSource = new DriverManagerDataSource() {
         @Override
         public Connection getConnection() throws SQLException {
-            return lent == null ? super.getConnection() : lent;
+            return lent != null ? lent : session != null ? session.borrow() : super.getConnection();
         }
     };
     private Connection lent;
+    private Session session;
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
     private final URLClassLoader loader;
     private Throwable startFailure;
@@ -60,6 +63,7 @@ final class Application implements AutoCloseable {
         context.registerBean("sqlSessionFactory", SqlSessionFactoryBean.class, () -> {
             SqlSessionFactoryBean factory = new SqlSessionFactoryBean();
             factory.setDataSource(dataSource);
+            factory.setObjectWrapperFactory(new ValuesOnly());
             return factory;
         });
         ClassPathMapperScanner mappers = new ClassPathMapperScanner(context, context.getEnvironment());
@@ -74,9 +78,30 @@ final class Application implements AutoCloseable {
     }
 
     /** No transaction is opened here, so a method that forgets its own behaves as it would for a real caller. */
-    Map<String, Object> call(JsonNode request) {
+    Map<String, Object> call(JsonNode request) throws SQLException {
         connectTo(request.get("connection"));
-        return invoke(request);
+        Session.Source source = () -> dataSource.getConnection(dataSource.getUsername(), dataSource.getPassword());
+        try (Session opened = new Session(source)) {
+            session = opened;
+            Map<String, Object> reply = new HashMap<>();
+            for (JsonNode call : request.get("calls")) {
+                if (reply.containsKey("exception") || reply.containsKey("unfit")) {
+                    break;
+                }
+                session.startCall();
+                reply = new HashMap<>(invoke(call));
+                reply.put("seconds", session.seconds());
+                reply.put("round_trips", session.roundTrips());
+                reply.put("method", call.get("method"));
+                session.endCall();
+            }
+            List<String> answers = new ArrayList<>();
+            request.get("questions").forEach(sql -> answers.add(session.ask(sql.asText())));
+            reply.put("answers", answers);
+            return reply;
+        } finally {
+            session = null;
+        }
     }
 
     /** Every connection that the project asks for during the call is this one. */
@@ -102,10 +127,14 @@ final class Application implements AutoCloseable {
             JsonNode arguments = request.get("arguments");
             Method method = methodOf(type, request.get("method").asText(), arguments.size());
             Object[] values = new Object[arguments.size()];
-            Arrays.setAll(values, at -> Arguments.convert(arguments.get(at), method.getGenericParameterTypes()[at]));
+            for (int at = 0; at < values.length; at++) {
+                try {
+                    values[at] = Arguments.convert(arguments.get(at), method.getGenericParameterTypes()[at]);
+                } catch (Arguments.Unfit unfit) {
+                    return Map.of("unfit", unfit.getMessage(), "argument", at, "component", unfit.component);
+                }
+            }
             return Map.of("value", Values.describe(method.invoke(context.getBean(type), values)));
-        } catch (Arguments.Unfit unfit) {
-            return Map.of("unfit", unfit.getMessage());
         } catch (InvocationTargetException thrown) {
             return Failures.describe(thrown.getCause());
         } catch (ReflectiveOperationException | RuntimeException | LinkageError unbound) {

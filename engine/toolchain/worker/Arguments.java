@@ -27,6 +27,9 @@ import org.springframework.util.ClassUtils;
 final class Arguments {
     /** The parameter's Java type cannot hold the value. */
     static final class Unfit extends RuntimeException {
+        // Of the outermost record, if the value was in one.
+        String component = "";
+
         Unfit(JsonNode value, Class<?> type) {
             super("Java's " + type.getSimpleName() + " cannot hold " + value);
         }
@@ -85,11 +88,16 @@ final class Arguments {
     private static Object record(JsonNode value, Class<?> type) throws ReflectiveOperationException {
         RecordComponent[] components = type.getRecordComponents();
         Object[] values = new Object[components.length];
-        Arrays.setAll(
-                values,
-                at -> convert(
-                        value.isArray() ? value.get(at) : value.required(components[at].getName()),
-                        components[at].getGenericType()));
+        for (int at = 0; at < values.length; at++) {
+            String name = components[at].getName();
+            try {
+                JsonNode given = value.isArray() ? value.get(at) : value.required(name);
+                values[at] = convert(given, components[at].getGenericType());
+            } catch (Unfit unfit) {
+                unfit.component = name;
+                throw unfit;
+            }
+        }
         Constructor<?> constructor = type.getDeclaredConstructor(
                 Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
         return constructor.newInstance(values);

@@ -1,0 +1,78 @@
+"""What a call leaves on its connection for the next one: temporary tables and MySQL's user variables."""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from engine.options import Dialect
+from engine.proof.database import Database, ServerError
+from engine.proof.results import Outcome
+from engine.proof.values import number_text, with_microseconds
+
+_TEMPORARY_TABLE = re.compile(
+    r"\bCREATE\s+(?:\w+\s+)?TEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:pg_temp\.)?"
+    r"((?:`[^`]+`|\"[^\"]+\"|[\w$]+)(?:\.(?:`[^`]+`|[\w$]+))?)",
+    re.I,
+)
+_VARIABLE = r"(?<![\w@`'\"])@`?([\w$.]{0,63}[\w$])"
+_PREPARED = re.compile(rf"\bPREPARE\s+\S+\s+FROM\s+{_VARIABLE}", re.I)
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)\.\d+")
+_TIME = re.compile(r"[-\d ]+:\d\d:\d\d\.\d+")
+
+
+class Leftovers:
+    """Each side puts `questions` to its connection after the call, and `read` turns the answers into an outcome."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        module = database.module
+        sources = [routine.statement.span.text for routine in module.routines]
+        tables = {_bare(name): name for source in sources for name in _TEMPORARY_TABLE.findall(source)}
+        self._tables = sorted(tables.values())
+        mentioned = {name for source in sources for name in _variables_in(source)}
+        texts = {name for source in sources for name in _statement_texts(source)}
+        self._variables = sorted(mentioned - texts) if module.dialect is Dialect.MYSQL else []
+        self.questions = [database.copying(table) for table in self._tables]
+        if self._variables:
+            values = ", ".join(f"CAST(@`{name}` AS CHAR)" for name in self._variables)
+            self.questions.append(f"SELECT JSON_ARRAY({values})")
+
+    def read(self, answers: Sequence[str | None]) -> Outcome:
+        outcome: Outcome = {}
+        for table, answer in zip(self._tables, answers, strict=False):
+            if answer is not None:
+                rows = sorted(self._database.take_copy(table), key=json.dumps)
+                outcome.setdefault("temporary_tables", {})[_bare(table)] = rows
+        if self._variables:
+            for name, value in zip(self._variables, json.loads(answers[-1] or "[]"), strict=False):
+                if value is not None:
+                    outcome.setdefault("variables", {})[name] = _canonical(value)
+        return outcome
+
+    def discard(self) -> None:
+        """For a side that was stopped, perhaps between two questions."""
+        for table in self._tables:
+            with suppress(ServerError):
+                self._database.take_copy(table)
+
+
+def _bare(table: str) -> str:
+    return re.sub('[`"]', "", table).lower()
+
+
+def _variables_in(source: str) -> set[str]:
+    return {name.lower() for name in re.findall(_VARIABLE, source)}
+
+
+def _statement_texts(source: str) -> set[str]:
+    """Variables from which dynamic SQL is put together. The Java binds values, so its text is not the same."""
+    found = [name.lower() for name in _PREPARED.findall(source)]
+    for name in found:
+        for value in re.findall(rf"@`?{re.escape(name)}`?\s*:?=((?:'[^']*'|\"[^\"]*\"|[^;])*)", source, re.I):
+            found += _variables_in(value).difference(found)
+    return set(found)
+
+
+def _canonical(text: str) -> str:
+    return number_text(text) if _NUMBER.fullmatch(text) else with_microseconds(text) if _TIME.fullmatch(text) else text

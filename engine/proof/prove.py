@@ -1,0 +1,246 @@
+"""The whole proof: finds cases, runs them and the supplied ones on both sides, and measures what they cover."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, closing, contextmanager
+from functools import partial
+from itertools import count
+from typing import Self
+
+from engine.errors import ToolError
+from engine.findings import Finding
+from engine.loose.sources import without_loose_sql
+from engine.options import Dialect, Options
+from engine.proof.basis import Basis, java_digest
+from engine.proof.calls import resolve_cases
+from engine.proof.cases import Case
+from engine.proof.database import ServerError
+from engine.proof.hearing import Entry, Hearing
+from engine.proof.java_side import Answer, JavaSide
+from engine.proof.replay import UNBUILT, undroppable
+from engine.proof.results import CaseResult, Proof, UnitProof
+from engine.proof.sandbox import Sandbox
+from engine.proof.searcher import Search, Searcher
+from engine.proof.shrink import shrink
+from engine.proof.stored import Reach
+from engine.proof.trials import CASE_SECONDS, Referee, Trial, run_java
+from engine.sql.module import Module
+from engine.toolchain.jvm import Jvm
+from engine.toolchain.servers import Server, sandbox_server, sandbox_template
+from engine.translation import Manifest
+
+# The same on both sides, since SQL can read it.
+ROLE = "procport"
+# Of a unit's generated cases. More would only show the same fault again.
+MOST_DIFFERENCES = 5
+# The original's, and the Java's.
+Servers = tuple[Server, Server]
+# How many units are done, of how many, and the id of the next.
+Progress = Callable[[int, int, str], None]
+
+
+def prove(
+    module: Module,
+    options: Options,
+    manifest: Manifest,
+    files: Mapping[str, str],
+    cases: Sequence[Case],
+    jvm: Jvm,
+    *,
+    search: Search | None = None,
+    servers: Servers | None = None,
+) -> Proof:
+    with Prover(module, options, manifest, cases, search=search, servers=servers) as prover:
+        return prover.judge(files, jvm)
+
+
+@contextmanager
+def two_servers(dialect: Dialect) -> Iterator[Servers]:
+    """The two sides' databases have the same names, so they cannot share a server."""
+    sandbox_template(dialect)
+    with ExitStack() as running, ThreadPoolExecutor(1) as starter:
+        second = starter.submit(lambda: running.enter_context(sandbox_server(dialect)))
+        yield running.enter_context(sandbox_server(dialect)), second.result()
+
+
+class Prover:
+    """Judges any number of candidates that fit one manifest. Each case is found once, and its answer recorded once.
+
+    The search and the original run in the caller's thread, and the Java in another.
+    """
+
+    def __init__(
+        self,
+        module: Module,
+        options: Options,
+        manifest: Manifest,
+        cases: Sequence[Case] = (),
+        *,
+        search: Search | None = None,
+        servers: Servers | None = None,
+        seconds: float = CASE_SECONDS,
+    ) -> None:
+        """Starts its own servers unless given some. `seconds` limits each case on each side."""
+        self._module, self._options, self._manifest = module, options, manifest
+        self._search = search or Search()
+        self._servers = servers
+        self._seconds = seconds
+        self._supplied = resolve_cases(cases, module, manifest)
+        self._basis = Basis(module, manifest)
+        self._recorded: dict[tuple[str, bool], list[tuple[Trial, Reach | None]]] = {}
+        self._running = ExitStack()
+
+    def __enter__(self) -> Self:
+        with ExitStack() as running, _as_tool_error():
+            servers = self._servers or running.enter_context(two_servers(self._module.dialect))
+            loaded = without_loose_sql(self._module)
+            original, self._java = (Sandbox(server, loaded, ROLE) for server in servers)
+            self._searcher = Searcher(self._module, self._options, original, self._basis, self._search)
+            running.enter_context(closing(self._searcher))
+            self._searcher.warm_up([unit.id for unit in self._manifest.units if unit.binding], self._supplied)
+            running.push(self._java)
+            self._lane = ThreadPoolExecutor(1)
+            running.callback(self._lane.shutdown, cancel_futures=True)
+            loading = self._lane.submit(self._java.__enter__)
+            running.enter_context(original)
+            loading.result()
+            self._java.adopt_seed(original)
+            self._findings: list[Finding] = original.loader.findings()
+            self._findings += undroppable(self._java.keep_only(self._manifest.kept))
+            self._version = original.database.version()
+            self._referee = Referee(original, self._basis, self._seconds)
+            self._running = running.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._running.close()
+
+    @property
+    def stored(self) -> str:
+        """The cases found so far, for `Search.stored`."""
+        return self._searcher.as_text()
+
+    def judge(
+        self,
+        files: Mapping[str, str],
+        jvm: Jvm,
+        *,
+        only: Collection[str] | None = None,
+        first_difference: bool = False,
+        progress: Progress | None = None,
+    ) -> Proof:
+        """`only` chooses units by id. With `first_difference` a unit's proof ends at that case, which is not shrunk."""
+        side = JavaSide(jvm, files, self._java.database, self._seconds) if jvm.compile(files).ok else None
+        hearings = [
+            Hearing(unit.id, self._basis.has_feature(unit.id, "dynamic-sql"), self._referee.broken.get(unit.id))
+            for unit in self._manifest.units
+            if only is None or unit.id in only
+        ]
+        bound = {unit.id for unit in self._manifest.units if unit.binding}
+        searched = [hearing for hearing in hearings if hearing.unit_id in bound and not hearing.source_broken]
+        with _as_tool_error():
+            # Cases on the seed rows go first, so that the tables are emptied only once.
+            for hearing in hearings:
+                self._open(hearing, side, supplied=True)
+            for hearing in hearings:
+                self._settle(hearing, first_difference)
+            for place, hearing in enumerate(searched):
+                if progress and self._search.budget:
+                    progress(place, len(searched), hearing.unit_id)
+                self._open(hearing, side, supplied=False)
+                for earlier in searched[place - 1 : place]:
+                    self._settle(earlier, first_difference)
+            for hearing in searched[-1:]:
+                self._settle(hearing, first_difference)
+            for hearing in hearings:
+                if side and hearing.differing and not first_difference:
+                    self._shrink(hearing, side)
+        java = java_digest(files)
+        heard = (each for each in hearings if each.unit_id in bound or each.results or each.source_broken)
+        units = {hearing.unit_id: self._summed_up(hearing, java) for hearing in heard}
+        return Proof(units=units, findings=[*self._findings, *self._searcher.findings], server=self._version)
+
+    def _open(self, hearing: Hearing, side: JavaSide | None, *, supplied: bool) -> None:
+        """Hand the Java each case as soon as the original has answered it."""
+        key = hearing.unit_id, supplied
+        trials = self._recorded[key] if key in self._recorded else self._record(*key)
+        recorded = []
+        for trial, reach in trials:
+            recorded.append((trial, reach))
+            hearing.waiting.append(Entry(trial, reach, self._lane.submit(self._answer, hearing, trial, side)))
+        self._recorded[key] = recorded
+
+    def _record(self, unit_id: str, supplied: bool) -> Iterator[tuple[Trial, Reach | None]]:
+        if supplied:
+            for call in (each for each in self._supplied if each.unit.id == unit_id):
+                trial = self._referee.record(call)
+                yield trial, self._searcher.reach_of(trial) if trial.is_ready else None
+        else:
+            for each in self._searcher.generated(unit_id):
+                yield self._trial(each.case), each.reach
+
+    def _trial(self, case: Case) -> Trial:
+        return self._referee.record(resolve_cases([case], self._module, self._manifest)[0])
+
+    def _answer(self, hearing: Hearing, trial: Trial, side: JavaSide | None) -> Answer | str | None:
+        if not trial.is_ready or (hearing.is_closed and trial.call.case.origin != "supplied"):
+            return None
+        answer = run_java(trial, self._java, side) if side else UNBUILT
+        if isinstance(answer, Answer) and "stopped" in answer.outcome and not trial.broken:
+            # Each further case could take as long.
+            hearing.is_closed = True
+        return answer
+
+    def _settle(self, hearing: Hearing, first_difference: bool) -> None:
+        for entry in hearing.waiting:
+            limit = 1 if first_difference else None if entry.trial.call.case.origin == "supplied" else MOST_DIFFERENCES
+            if limit and len(hearing.differing) >= limit:
+                hearing.is_closed = True
+                entry.answer.cancel()
+            elif (answer := entry.answer.result()) is not None or not entry.trial.is_ready:
+                hearing.add(entry, answer, self._referee.judge(entry.trial, answer))
+        hearing.waiting = []
+        if hearing.is_closed:
+            # The Java may still be in a case that nobody waits for.
+            self._lane.submit(int).result()
+
+    def _shrink(self, hearing: Hearing, side: JavaSide) -> None:
+        """Adds the smallest difference as a case of its own. One in which the Java hangs would take too long."""
+        start = min(hearing.differing, key=lambda result: result.size)
+        if start.java and "stopped" in start.java:
+            return
+        names = (f"{hearing.unit_id} smallest" + f" {number}" * (number > 1) for number in count(1))
+        taken = {call.case.name for call in self._supplied}
+        case = Case(
+            name=next(name for name in names if name not in taken),
+            routine=hearing.unit_id,
+            args=start.args,
+            rows=self._searcher.seed_rows if start.rows is None else start.rows,
+            before=start.before,
+            origin="generated" if start.origin == "generated" else "sampled",
+        )
+        if smallest := shrink(case, self._searcher.maker, partial(self._if_it_differs, side)):
+            hearing.results.append(smallest)
+
+    def _if_it_differs(self, side: JavaSide, case: Case) -> CaseResult | None:
+        trial = self._trial(case)
+        if not trial.is_ready or trial.broken:
+            return None
+        result = self._referee.judge(trial, self._lane.submit(run_java, trial, self._java, side).result())
+        return result if result.status == "differs" else None
+
+    def _summed_up(self, hearing: Hearing, java: str) -> UnitProof:
+        proof = hearing.summed_up()
+        if any(result.status in ("agrees", "differs") for result in proof.cases):
+            reached = {place for result in proof.cases for place in result.reached}
+            proof.coverage = self._searcher.coverage(hearing.unit_id, reached)
+            proof.evidence = self._basis.evidence(hearing.unit_id, java)
+        return proof
+
+
+@contextmanager
+def _as_tool_error() -> Iterator[None]:
+    try:
+        yield
+    except ServerError as error:
+        raise ToolError(f"The sandbox database could not be set up: {error}") from None

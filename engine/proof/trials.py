@@ -1,0 +1,165 @@
+"""One case on its way through both sides: the original's answer is recorded, and any Java is then held to it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from engine.proof.basis import Basis
+from engine.proof.calls import Call
+from engine.proof.cases import EarlierCall
+from engine.proof.compare import differences, in_same_order
+from engine.proof.data.setup import setup_statements
+from engine.proof.database import NotRun, UnfitArgument
+from engine.proof.java_side import Answer, JavaSide, java_arguments
+from engine.proof.masks import Masking, Unsteady, mask, repeats_keys_alike
+from engine.proof.original_side import Original, OriginalSide
+from engine.proof.results import CaseResult, Outcome
+from engine.proof.sandbox import Sandbox
+from engine.sql.module import Module
+
+CASE_SECONDS = 20.0
+# How often the original may run again to explain a difference. A die can fall the same way many times.
+_REPEATS, _REPEATS_BY_CHANCE = 3, 12
+UNSTEADY = "The original's outcome changes from run to run in more than single values."
+
+
+@dataclass
+class Trial:
+    call: Call
+    # The SQL that puts in its rows. None for the seed rows.
+    setup: list[str] | None = None
+    original: Original | None = None
+    # For the Java: of each earlier call, and then of its own. None where the Java cannot be called.
+    arguments: list[list[Any]] | None = None
+    broken: str | None = None
+    not_run: str | None = None
+
+    @property
+    def is_ready(self) -> bool:
+        return self.original is not None and self.arguments is not None
+
+
+class Referee:
+    """Runs the original, in `sandbox`, and says whether an answer of the Java agrees with it."""
+
+    def __init__(self, sandbox: Sandbox, basis: Basis, seconds: float) -> None:
+        self._sandbox = sandbox
+        self._basis = basis
+        self._side = OriginalSide(sandbox, seconds)
+        self._columns = column_names(sandbox.database.module)
+        self.broken = sandbox.loader.broken_routines()
+
+    def record(self, call: Call) -> Trial:
+        calls = (*call.before, call)
+        trial = Trial(call, broken=self.broken.get(call.unit.id))
+        if trial.broken:
+            return trial
+        if call.case.rows is not None:
+            trial.setup = setup_statements(call.case.rows, self._sandbox.database.module.catalog)
+        try:
+            for each in calls:
+                if each.routine and each.routine.problem:
+                    raise NotRun(f"Its parameters could not be read: {each.routine.problem.reason}")
+                if each.unit.id in self.broken:
+                    raise NotRun(f"The earlier call cannot be made: {self.broken[each.unit.id]}")
+            trial.original = self._side.run(call, trial.setup)
+            trial.broken = trial.original.broken
+            trial.arguments = [self._arguments(each, is_own=each is call) for each in calls]
+        except NotRun as error:
+            trial.not_run = _why_not(call, error)
+        return trial
+
+    def _arguments(self, call: Call, *, is_own: bool) -> list[Any]:
+        if not (binding := call.unit.binding):
+            raise NotRun("It has no Java." if is_own else f"{call.unit.id}, which it calls first, has no Java.")
+        try:
+            return java_arguments(self._sandbox.database, call, binding)
+        finally:
+            if len(call.args) < len(binding.parameters):
+                # A default may have drawn on a sequence.
+                self._sandbox.reset()
+
+    def judge(self, trial: Trial, answer: Answer | str | None) -> CaseResult:
+        """`answer` is a sentence where the Java could not be called, and None where the trial was not ready."""
+        case, original = trial.call.case, trial.original
+        result = CaseResult(
+            name=case.name,
+            args=case.args,
+            rows=case.rows,
+            before=[EarlierCall(routine=each.unit.id, args=each.args) for each in trial.call.before],
+            origin=case.origin,
+            status="not_run",
+            source=original.outcome if original else None,
+            java=answer.outcome if isinstance(answer, Answer) else None,
+            arguments=trial.arguments or [],
+        )
+        if trial.broken:
+            result.status, result.differences = "source_broken", [trial.broken]
+        elif original and isinstance(answer, Answer):
+            # On the same rows the server words a broken constraint the same, and only its words tell which one broke.
+            names_constraint = answer.from_server and answer.outcome["error"]["sqlstate"].startswith("23")
+            result.exact_wording, result.ordered = original.own_wording or names_constraint, answer.ordered
+            try:
+                self._compare(trial, original.outcome, answer, result)
+                result.status = "differs" if result.differences else "agrees"
+            except Unsteady:
+                result.differences = [UNSTEADY]
+        else:
+            result.differences = [trial.not_run or str(answer)]
+        return result
+
+    def _compare(self, trial: Trial, source: Outcome, answer: Answer, result: CaseResult) -> None:
+        def found(java: Outcome) -> list[str]:
+            return differences(source, in_same_order(source, java, answer.ordered), exact_wording=result.exact_wording)
+
+        result.differences = found(answer.outcome)
+        if not result.differences or answer.outcome.keys() & {"exception", "stopped"}:
+            return
+        by_chance = self._basis.has_chance(trial.call.unit.id)
+        runs = [source]
+        masking = Masking(answer.outcome, source)
+        self._sandbox.bring_back_originals()
+        for _ in range(_REPEATS_BY_CHANCE if by_chance else _REPEATS):
+            try:
+                runs.append(self._side.run(trial.call, trial.setup).outcome)
+            except NotRun:
+                break
+            masking = mask(runs, answer.outcome, answer.ordered, self._columns, by_chance=by_chance)
+            result.differences = found(masking.java)
+            if not result.differences or (runs[-1] == source and not by_chance):
+                break
+        if masking.places:
+            result.masked, result.steady = list(dict.fromkeys(masking.places)), masking.steady
+        is_excused = masking.places and not result.differences and "error" not in source
+        if is_excused and not repeats_keys_alike(runs, answer.outcome):
+            result.differences = ["The Java does not use each new UUID in the same places as the original."]
+
+
+def run_java(trial: Trial, sandbox: Sandbox, side: JavaSide) -> Answer | str:
+    """Gives a sentence where the Java could not be called."""
+    answers: list[Answer] = []
+
+    def attempt() -> Outcome:
+        answers.append(side.run(trial.call, trial.arguments or []))
+        return answers[0].outcome
+
+    try:
+        outcome = sandbox.observe(attempt, trial.setup)
+    except NotRun as error:
+        return _why_not(trial.call, error)
+    answers[0].outcome = outcome
+    return answers[0]
+
+
+def column_names(module: Module) -> Mapping[str, list[str]]:
+    """By each name under which an outcome may give a table."""
+    tables = [table for table in module.catalog.tables.values() if not table.query]
+    names = {table.name: table for table in tables}
+    names |= {table.name: table for table in tables if table.schema in ("", "public")}
+    names |= {f"{module.catalog.fold(table.schema)}.{table.name}": table for table in tables}
+    return {name: [column.name for column in table.columns] for name, table in names.items()}
+
+
+def _why_not(call: Call, error: NotRun) -> str:
+    is_misfit = isinstance(error, UnfitArgument) and call.case.origin == "supplied"
+    return call.case.remark(str(error)) if is_misfit else str(error)

@@ -1,0 +1,133 @@
+package procport;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+
+/**
+ * The connections of one case, with a count of their round trips. Each call's first connection is the same one, and
+ * stays open so that what was left on it can be read. Any further one is new, as it may be in a pool.
+ */
+final class Session implements AutoCloseable {
+    interface Source {
+        Connection open() throws SQLException;
+    }
+
+    private static final Set<String> TRANSACTION_CONTROL =
+            Set.of("commit", "rollback", "setSavepoint", "releaseSavepoint");
+
+    private final Source source;
+    private Connection first;
+    private boolean firstIsTaken;
+    private int roundTrips;
+    private long startedAt;
+
+    Session(Source source) {
+        this.source = source;
+    }
+
+    void startCall() {
+        firstIsTaken = false;
+        roundTrips = 0;
+        startedAt = System.nanoTime();
+    }
+
+    int roundTrips() {
+        return roundTrips;
+    }
+
+    /** Since the call started, without the time that connecting took. */
+    double seconds() {
+        return (System.nanoTime() - startedAt) / 1e9;
+    }
+
+    Connection borrow() throws SQLException {
+        boolean staysOpen = !firstIsTaken;
+        firstIsTaken = true;
+        Connection connection = staysOpen ? first() : open();
+        return proxy(Connection.class, (self, method, args) -> {
+            if (method.getName().equals("equals")) {
+                return self == args[0];
+            }
+            if (staysOpen && method.getName().equals("close")) {
+                return null;
+            }
+            roundTrips += TRANSACTION_CONTROL.contains(method.getName()) ? 1 : 0;
+            Object result = forward(connection, method, args);
+            return result instanceof Statement ? counting(method.getReturnType(), result) : result;
+        });
+    }
+
+    /** Undoes what a call left uncommitted, as closing its connection would. */
+    void endCall() {
+        if (first == null) {
+            return;
+        }
+        try (Statement statement = first.createStatement()) {
+            statement.execute("ROLLBACK");
+            first.setAutoCommit(true);
+        } catch (SQLException lost) {
+            // The next use of the connection reports it.
+        }
+    }
+
+    /** The first value that the SQL gives, "" if it gives none, or null if it fails. */
+    String ask(String sql) {
+        try (Statement statement = first().createStatement()) {
+            statement.setEscapeProcessing(false);
+            if (!statement.execute(sql)) {
+                return "";
+            }
+            ResultSet rows = statement.getResultSet();
+            return rows.next() ? rows.getString(1) : "";
+        } catch (SQLException refusal) {
+            return null;
+        }
+    }
+
+    private Connection first() throws SQLException {
+        if (first == null) {
+            first = open();
+        }
+        return first;
+    }
+
+    private Connection open() throws SQLException {
+        long before = System.nanoTime();
+        Connection connection = source.open();
+        startedAt += System.nanoTime() - before;
+        return connection;
+    }
+
+    private Object counting(Class<?> type, Object statement) {
+        return proxy(type, (self, method, args) -> {
+            roundTrips += method.getName().startsWith("execute") ? 1 : 0;
+            return forward(statement, method, args);
+        });
+    }
+
+    private static <T> T proxy(Class<T> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(Session.class.getClassLoader(), new Class<?>[] {type}, handler));
+    }
+
+    private static Object forward(Object target, Method method, Object[] args) throws Throwable {
+        try {
+            return method.invoke(target, args);
+        } catch (InvocationTargetException thrown) {
+            throw thrown.getCause();
+        }
+    }
+
+    @Override
+    public void close() throws SQLException {
+        if (first != null) {
+            first.close();
+        }
+    }
+}
