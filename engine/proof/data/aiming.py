@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from engine.proof.data.draft import Draft
@@ -14,16 +15,19 @@ from engine.proof.data.terms import (
     Constant,
     Count,
     Goal,
+    Pick,
     Source,
     as_condition,
     call,
     conjuncts,
     negated,
     substituted,
+    with_counts,
 )
 
 _ATTEMPTS = 4
 _MOST_COUNTED = 8
+_DEEPEST = 3
 
 
 class Aimer:
@@ -32,6 +36,7 @@ class Aimer:
         self.rng = draft.rng
         # Tests of CASE and the like. Each new row takes a side of those that it can.
         self.choices: list[Call] = []
+        self._mending = 0
 
     def reach(self, goal: Goal, scene: Scene, *, anew: bool = False, wishes: Sequence[Call] = ()) -> Scene | None:
         """One combination of rows that the goal finds; with `anew`, one more. `wishes` hold too if they can."""
@@ -47,7 +52,7 @@ class Aimer:
             return True
 
         for attempt in range(_ATTEMPTS):
-            if self.draft.attempt(lambda attempt=attempt: place(attempt)):  # type: ignore[misc]
+            if self.draft.attempt(partial(place, attempt)):
                 return reached[-1]
         return None
 
@@ -72,6 +77,39 @@ class Aimer:
                 return False
         return False
 
+    def mend(self, condition: Call, scene: Scene) -> bool:
+        """Makes a condition hold through the rows that its subqueries find."""
+        if scene.holds(condition):
+            return True
+        parts = list(map(as_condition, condition.args))
+        if condition.name == "and":
+            return all(self.mend(part, scene) for part in parts)
+        if condition.name == "or":
+            ways = [partial(self.mend, arm, scene) for arm in parts if arm.counts]
+        else:
+            ways = [partial(self._mend_through, count, condition, scene) for count in dict.fromkeys(condition.counts)]
+        if self._mending >= _DEEPEST:
+            return False
+        self._mending += 1
+        mended = any(map(self.draft.attempt, self.rng.sample(ways, min(len(ways), 4))))
+        self._mending -= 1
+        return mended
+
+    def _mend_through(self, count: Count, condition: Call, scene: Scene) -> bool:
+        if (goal := count.goal) is None:
+            return False
+        number: int | None = 0
+        if isinstance(count, Pick):
+            wanted = with_counts(condition, lambda each: count.value if each is count else Constant(scene.value(each)))
+            self.reach(Goal(goal.sources, [*goal.conditions, wanted]), scene)
+            if scene.holds(condition):
+                return True
+        elif (number := scene.count_for(condition, count, _MOST_COUNTED)) is None:
+            return False
+        for _ in range((number or 0) - len(scene.matches(goal))):
+            self.reach(goal, scene, anew=True)
+        return self.spoil(goal, scene, leave=number or 0) and scene.holds(condition)
+
     def _spoil_match(self, goal: Goal, scene: Scene, safe: list[Row]) -> bool:
         draft = self.draft
         loose = [source for source in goal.sources if not any(scene.chosen[source] is row for row in safe)]
@@ -91,10 +129,7 @@ class Aimer:
                     and draft.adjust(source, scene.chosen[source], {}, [negated(test)], scene)
                 ):
                     return True
-        for source in loose:
-            if draft.attempt(lambda source=source: self._removes_only_others(source, scene, safe)):  # type: ignore[misc]
-                return True
-        return False
+        return any(draft.attempt(partial(self._removes_only_others, source, scene, safe)) for source in loose)
 
     def _removes_only_others(self, source: Source, scene: Scene, safe: list[Row]) -> bool:
         def present() -> int:
@@ -128,6 +163,7 @@ class Aimer:
             row = self._row(source, due, scene, is_new=anew and (is_last or shuffles or self.rng.random() < 0.4))
             if row is None:
                 return None
+            self.draft.note_asked(row, (c.column for each in plain for c in each.cells if c.source is source))
             scene = scene.with_rows({source: row})
         counted = [condition for condition in flat.conditions if condition.counts]
         if not all(self._count(condition, Goal(flat.sources, plain), scene, outer) for condition in counted):
@@ -190,16 +226,14 @@ class Aimer:
 
     def _count(self, condition: Call, own: Goal, scene: Scene, outer: Scene) -> bool:
         """Meets a condition on how many rows a subquery finds, or a group has."""
-        count: Count = condition.counts[0]
-        if count.goal and scene.holds(condition):
-            return True
-        number = scene.count_for(condition, count, _MOST_COUNTED)
-        if number is None:
-            return count.goal is None
-        goal, around = (count.goal, scene) if count.goal else self._group(own, scene, outer)
-        for _ in range(number - len(around.matches(goal))):
+        count = condition.counts[0]
+        if count.goal:
+            # What a function was read to give may be wrong, so the server is left to judge.
+            return self.mend(condition, scene) or _calls_function(condition)
+        goal, around = self._group(own, scene, outer)
+        for _ in range((scene.count_for(condition, count, _MOST_COUNTED) or 0) - len(around.matches(goal))):
             self.reach(goal, around, anew=True)
-        return count.goal is None or (self.spoil(goal, scene, leave=number) and scene.holds(condition))
+        return True
 
     def _group(self, own: Goal, scene: Scene, outer: Scene) -> tuple[Goal, Scene]:
         """More rows like the last one chosen: with the same parents, and the same plain values where keys allow."""
@@ -212,6 +246,10 @@ class Aimer:
         tests = [call("=", Cell(source, column.name, column.type), Constant(row[column.name])) for column in alike]
         others = {each: chosen for each, chosen in scene.chosen.items() if each is not source}
         return Goal([source], own.conditions + tests), outer.with_rows(others)
+
+
+def _calls_function(condition: Call) -> bool:
+    return condition.name == "same" or any(isinstance(arg, Call) and _calls_function(arg) for arg in condition.args)
 
 
 def _ids(goal: Goal, chosen: Chosen) -> tuple[int, ...]:

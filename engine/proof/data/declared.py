@@ -1,5 +1,6 @@
-"""What the scripts demand of rows beyond the catalog: the CHECKs of domains, and the bounds of partitions."""
+"""What the scripts demand of rows beyond the catalog: the CHECKs of domains, partitions and unique expressions."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -7,10 +8,12 @@ from itertools import pairwise
 
 from engine.options import Dialect
 from engine.sql.catalog import Catalog, QualifiedName, Table
-from engine.sql.cursor import Cursor, span_of, split_at_commas
+from engine.sql.cursor import Cursor, name_of, span_of, split_at_commas
 from engine.sql.module import ScriptStatement
 from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, tokenize
+
+_OF_INTEREST = re.compile(r"DOMAIN|PARTITION|UNIQUE\s+INDEX", re.IGNORECASE)
 
 
 class Declared:
@@ -19,8 +22,10 @@ class Declared:
         self._domains: dict[str, list[Sequence[Token]]] = defaultdict(list)
         self._bases: dict[str, str] = {}
         self._bounds: dict[QualifiedName, Sequence[Token]] = {}
+        # The columns under each unique index on expressions, such as lower(name).
+        self.unique_expressions: list[tuple[Table, tuple[str, ...]]] = []
         for statement in statements if catalog.dialect is Dialect.POSTGRES else ():
-            if statement.kind == "schema" and any(w in statement.span.text.upper() for w in ("DOMAIN", "PARTITION")):
+            if statement.kind == "schema" and _OF_INTEREST.search(statement.span.text):
                 with suppress(Untranslatable):
                     self._read(tokenize(statement.span, catalog.dialect), statement.search_path)
 
@@ -84,6 +89,9 @@ class Declared:
             if type_ and type_.domain:
                 self._read_domain(type_.domain, cursor, search_path)
             return
+        if cursor.accept("CREATE", "UNIQUE", "INDEX"):
+            self._read_index(cursor, search_path)
+            return
         creates = cursor.at("CREATE")
         cursor.until(("TABLE",) if creates else ("PARTITION",))
         cursor.next()
@@ -92,6 +100,17 @@ class Declared:
         cursor.until(("FOR",))
         if table and cursor.accept("FOR", "VALUES"):
             self._bounds[table.schema, table.name] = cursor.tokens[cursor.index :]
+
+    def _read_index(self, cursor: Cursor, search_path: Sequence[str]) -> None:
+        cursor.until(("ON",))
+        cursor.expect("ON")
+        cursor.accept("ONLY")
+        table = self._catalog.table(cursor.qualified_name(), search_path)
+        cursor.until(("(",))
+        names = {name_of(token, cursor.dialect) for token in cursor.parenthesized() if token.is_name}
+        cursor.until(("WHERE",))
+        if table and cursor.at_end and (columns := tuple(each.name for each in table.columns if each.name in names)):
+            self.unique_expressions.append((table, columns))
 
     def _read_domain(self, domain: str, cursor: Cursor, search_path: Sequence[str]) -> None:
         if cursor.tokens[0].key == "CREATE":

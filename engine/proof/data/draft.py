@@ -1,8 +1,9 @@
 """A copy of the tables that is being changed. Each change keeps their keys, foreign keys and CHECKs."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import Any
 
@@ -13,7 +14,7 @@ from engine.proof.data.rules import Rules
 from engine.proof.data.scalars import NUMBERS, Unfit, integer_range, written
 from engine.proof.data.scene import Scene
 from engine.proof.data.solver import Solver
-from engine.proof.data.terms import Call, Cell, Source
+from engine.proof.data.terms import Call, Cell, Source, call
 from engine.sql.catalog import Column
 from engine.sql.types import Kind
 
@@ -33,9 +34,9 @@ class Draft:
         self.scene = Scene(self.tables, rules.layout.is_mysql, {})
         # The tables whose new rows are waiting for their parents.
         self._waiting: list[Shape] = []
-
-    def rows(self) -> Rows:
-        return {shape.name: rows for shape, rows in self.tables.items() if rows}
+        # By the row's id, the columns that conditions have settled.
+        self._asked: dict[int, set[str]] = {}
+        self.keeps_asked_cells = False
 
     def attempt(self, change: Callable[[], object]) -> bool:
         """Makes the change, and takes all of it back if it gives nothing."""
@@ -66,17 +67,24 @@ class Draft:
             return None
         for attempt in range(_ATTEMPTS if len(self._waiting) < 2 else 2):
             row = self._drawn(shape, fixed, reuses=attempt < 2)
-            if not self._solve(source, row, conditions, scene, fixed):
+            numbering = self._numbering(shape) if attempt == 0 else []
+            if not self._solve(source, row, [*conditions, *numbering], scene, fixed):
                 if attempt:
                     return None
-            elif not self.holder(shape, row) and self.attempt(lambda row=row: self._put(shape, row)):  # type: ignore[misc]
+            elif not self.holder(shape, row) and self.attempt(partial(self._put, shape, row)):
                 return row
         return None
 
     def could_add(self, source: Source, conditions: Sequence[Call], scene: Scene) -> Row | None:
         """A row that meets the conditions and its table's CHECKs. It is not put in."""
-        row = {column.name: self.fresh(source.shape, column.name) for column in source.shape.stored}
-        return row if self._solve(source, row, conditions, scene, ()) else None
+        shape = source.shape
+        row = {column.name: self.fresh(shape, column.name) for column in shape.stored}
+        return row if self._solve(source, row, [*conditions, *self._numbering(shape)], scene, ()) else None
+
+    def _numbering(self, shape: Shape) -> list[Call]:
+        """That a new row's key is the one which a trigger will give it."""
+        own = self.rules.of(shape)
+        return [call("=", self.rules.cell(own.source, name), term) for name, term in own.numbered.items()]
 
     def adjust(
         self,
@@ -97,6 +105,10 @@ class Draft:
             return row == old or (not self.holder(shape, row) and self._relink(shape, row, old))
 
         return len(self._waiting) <= _DEEPEST and self.attempt(change)
+
+    def note_asked(self, row: Row, columns: Iterable[str]) -> None:
+        if not self.keeps_asked_cells:
+            self._asked.setdefault(id(row), set()).update(columns)
 
     def remove(self, shape: Shape, row: Row) -> None:
         """With all that would be left without a parent."""
@@ -154,6 +166,7 @@ class Draft:
             )
 
         scene = (scene or self.scene).with_rows({source: row, own.source: row})
+        frozen = {*frozen, *self._asked.get(id(row), ())} if self.keeps_asked_cells else frozen
         return Solver(scene, row, conditions, own.checks, frozen, fitted, self.rules.values, self.rng).solve()
 
     def _drawn(self, shape: Shape, fixed: Mapping[str, Any], *, reuses: bool) -> Row:

@@ -1,6 +1,6 @@
 """Turns sqlglot's expressions into terms."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal, InvalidOperation
 
 from sqlglot import exp
@@ -15,12 +15,14 @@ from engine.proof.data.terms import (
     Constant,
     Count,
     Goal,
+    Pick,
     Term,
     as_condition,
     call,
     exists,
     negated,
 )
+from engine.sql.module import Routine
 from engine.sql.tokens import TokenKind
 from engine.sql.types import UNKNOWN, Kind
 
@@ -33,7 +35,7 @@ _OPERATORS: dict[type[exp.Expr], str] = {
     **{exp.Like: "like", exp.ILike: "ilike", exp.RegexpLike: "regexp", exp.SimilarTo: "similar"},
 }
 # The tree shows all of these as LIKE.
-_MASKED = {"~*": "iregexp", "!~": "!regexp", "!~*": "!iregexp", "~~": "like", "~~*": "ilike", "!~~": "!like"}
+_MASKED = {"~*": "iregexp", "!~": "!regexp", "!~*": "!iregexp", "~~": "like", "~~*": "ilike", "!~~": "!like", "@@": "="}
 _UNARY: dict[type[exp.Expr], str] = {exp.Trim: "trim", exp.Floor: "floor", exp.Ceil: "ceil"}
 _TRANSPARENT = (exp.Paren, exp.Alias, exp.Collate, exp.AtTimeZone, exp.Ordered, exp.Order, exp.Window, exp.Escape)
 _CLOCKS: dict[type[exp.Expr], Call] = {
@@ -64,8 +66,24 @@ _SYNONYMS = {
 _AGGREGATES = ("sum", "min", "max", "avg", "any_value", "bool_and", "bool_or", "every")
 
 
+def picked(goal: Goal, value: Term) -> Term:
+    """What a query gives for one of its result columns."""
+    is_aggregate = any(count.goal is goal for count in call("same", value).counts)
+    return Pick(goal, value) if goal.sources and not is_aggregate else value
+
+
 class ExpressionReader:
-    def __init__(self, resolver: Resolver, read_query: Callable[[exp.Expr], tuple[Goal, Outputs]]) -> None:
+    def __init__(
+        self,
+        resolver: Resolver,
+        read_query: Callable[[exp.Expr], tuple[Goal, Outputs]],
+        read_function: Callable[[Routine, Sequence[Term]], Term],
+        variables: Mapping[str, Term] | None = None,
+    ) -> None:
+        """With `variables`, it reads a trigger's or a function's SQL, whose queries stand for their values."""
+        self._variables = variables
+        self._read_function = read_function
+        self.in_having = False
         self.resolver = resolver
         self.tree = resolver.tree
         self.fold = resolver.surroundings.grammar.catalog.fold
@@ -84,7 +102,7 @@ class ExpressionReader:
         if node is None:
             return Constant(None)
         if reference := self._arguments.get(id(node)):
-            return Cell(None, reference.name, reference.value.type)
+            return (self._variables or {}).get(reference.name) or Cell(None, reference.name, reference.value.type)
         term = self._term(node)
         return negated(term) if node.args.get("negate") else term
 
@@ -133,6 +151,8 @@ class ExpressionReader:
                 return call("if", test, self.term(node.args["true"]), self.term(node.args.get("false")))
             case exp.Anonymous():
                 return self._function(self.tree.name(node).lower(), node.expressions)
+            case exp.Dot() if isinstance(node.expression, exp.Anonymous):
+                return self.term(node.expression)
             case exp.Query():
                 return self._scalar(node)
         return _CLOCKS.get(type(node)) or self._predicate(node)
@@ -220,6 +240,8 @@ class ExpressionReader:
     def _scalar(self, node: exp.Expr) -> Term:
         goal, outputs = self._read_query(node)
         value = outputs[0][1] if outputs else OPAQUE
+        if self._variables is not None:
+            return picked(goal, value)
         self.goal.extras.append(goal)
         if isinstance(value, Count):
             return Count(goal) if goal.sources else OPAQUE
@@ -236,14 +258,23 @@ class ExpressionReader:
             result = call("if", self._choice(test), self.term(branch.args["true"]), result)
         return result
 
-    def _function(self, name: str, nodes: list[exp.Expr]) -> Term:
-        name = _SYNONYMS.get(name, name)
+    def _function(self, written: str, nodes: list[exp.Expr]) -> Term:
+        name = _SYNONYMS.get(written, written)
         args = list(map(self.term, nodes))
+        if routine := next((each for each in self.resolver.values.routines if each.name.lower() == written), None):
+            return self._read_function(routine, args)
+        is_value = self._variables is not None and not self.in_having
         match name, args:
+            case "count", _ if is_value:
+                return Count(self.goal) if self.goal.sources else OPAQUE
             case "count", _:
                 return Count()
+            case _, [value] if name in _AGGREGATES and is_value:
+                return Pick(self.goal, value, name) if self.goal.sources else OPAQUE
             case _, [value] if name in _AGGREGATES:
                 return value
+            case _, [*_, text] if name.endswith(("to_tsvector", "to_tsquery")):
+                return text
             case _, [value] if name in (*PARTS, "quarter"):
                 return call("part", Constant(name), value)
             case "date_part", [Constant(str(unit)), value]:

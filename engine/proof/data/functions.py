@@ -95,6 +95,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "format": lambda value, pattern: as_moment(value).strftime(date_format(pattern)),
     "interval": lambda amount, unit: as_period(f"{as_text(amount)} {unit}"),
     "in_units": lambda period, unit: Decimal(int(period.days / as_period(f"1 {unit}").days)),
+    "same": lambda value: value,
     "array": lambda *items: list(items),
     "split": lambda text: as_text(text).split(","),
     "first": lambda items: as_list(items)[0],

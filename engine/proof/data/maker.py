@@ -1,6 +1,7 @@
 """Makes the rows of generated cases."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from random import Random
 from typing import Any, Literal
 
@@ -16,9 +17,10 @@ from engine.proof.data.scalars import Unfit
 from engine.proof.data.scene import Scene
 from engine.proof.data.seeds import Seeds
 from engine.proof.data.terms import Call, Goal
+from engine.proof.data.triggers import finished, in_order
 from engine.proof.tracing.trace import QueryRun
 from engine.sql.catalog import Catalog
-from engine.sql.module import ScriptStatement
+from engine.sql.module import Module, Routine, ScriptStatement
 
 Want = Literal["one", "many", "none"]
 
@@ -26,12 +28,18 @@ Want = Literal["one", "many", "none"]
 class RowMaker:
     """No method changes its argument, and each gives None where it cannot do what is asked.
 
-    The rows satisfy what the schema declares. A trigger, or a CHECK that calls a function, may still refuse them.
+    The rows satisfy what the schema declares, and its triggers as far as they can be read. The server may refuse them.
     """
 
-    def __init__(self, catalog: Catalog, seed_rows: Rows, statements: Iterable[ScriptStatement] = ()) -> None:
-        """`statements` are the module's, which hold the CHECKs of domains and the bounds of partitions."""
-        self._rules = Rules(catalog, statements)
+    def __init__(
+        self,
+        catalog: Catalog,
+        seed_rows: Rows,
+        statements: Iterable[ScriptStatement] = (),
+        routines: Iterable[Routine] = (),
+    ) -> None:
+        """The module's `statements` give its domains and partitions, and its `routines` its triggers and functions."""
+        self._rules = Rules(Module(catalog.dialect, [], catalog, list(statements), list(routines)))
         self._layout = self._rules.layout
         self._seeds = Seeds(self._layout, seed_rows)
         self._plans: dict[Query, list[Plan]] = {}
@@ -45,7 +53,11 @@ class RowMaker:
             values = {shape.column(name).name: draft.fitted(shape, name, v) for name, v in (fixed or {}).items()}
         except Unfit:
             return None
-        return draft.rows() if draft.add(self._rules.of(shape).source, values) is not None else None
+        row = draft.add(self._rules.of(shape).source, values)
+        if row is None:
+            return None
+        draft.note_asked(row, values)
+        return finished(Aimer(draft))
 
     def with_cell(self, rows: Rows, table: str, index: int, column: str, value: Any) -> Rows | None:
         """A changed foreign key gets its parent, and the rows that refer to a changed key follow it."""
@@ -55,14 +67,17 @@ class RowMaker:
             fixed = {own.name: draft.fitted(shape, column, value)}
         except Unfit:
             return None
-        changes = not own.generated and draft.adjust(self._rules.of(shape).source, draft.tables[shape][index], fixed)
-        return draft.rows() if changes else None
+        row = draft.tables[shape][index]
+        if own.generated or not draft.adjust(self._rules.of(shape).source, row, fixed):
+            return None
+        draft.note_asked(row, fixed)
+        return finished(Aimer(draft))
 
     def without_row(self, rows: Rows, table: str, index: int) -> Rows:
         """And without the rows that depend on it."""
         draft, shape = Draft(self._rules, rows, Random(0)), self._layout.shape(table)
         draft.remove(shape, draft.tables[shape][index])
-        return draft.rows()
+        return in_order(draft)
 
     def sampled(self, tables: Iterable[str], rng: Random) -> Rows | None:
         """A few of the seed rows of these tables, with their parents."""
@@ -81,7 +96,7 @@ class RowMaker:
             done = any(_one(aimer, plan, scene, run) for plan in rng.sample(plans, len(plans)))
         else:
             done = any([(_many if want == "many" else _none)(aimer, plan, scene) for plan in plans])  # noqa: C419
-        return aimer.draft.rows() if done else None
+        return finished(aimer) if done else None
 
     def near_misses(self, rows: Rows, run: QueryRun, rng: Random) -> Iterator[Rows]:
         """For each condition, the rows with one that fails only that condition, or sits exactly on its bound."""
@@ -94,7 +109,7 @@ class RowMaker:
                     reached = aimer.reach(then, reached)
                 if reached:
                     _allow_write(aimer, plan, reached)
-                    if (missed := aimer.draft.rows()) != rows:
+                    if (missed := finished(aimer)) != rows:
                         yield missed
 
     def suiting_arguments(self, run: QueryRun, rng: Random) -> dict[int, Any]:
@@ -179,3 +194,10 @@ def _collide(aimer: Aimer, plan: Plan, scene: Scene) -> bool:
 
 def _allow_write(aimer: Aimer, plan: Plan, scene: Scene) -> None:
     aimer.furnish(Goal(extras=plan.parents), scene, 1)
+    # A trigger's refusal is worth a case too, and the rows that the statement finds come first.
+    if plan.lookups and aimer.rng.random() < 0.85:
+        aimer.draft.keeps_asked_cells = True
+        for lookup in plan.lookups:
+            if not scene.passes(lookup):
+                aimer.draft.attempt(partial(aimer.mend, lookup, scene))
+        aimer.draft.keeps_asked_cells = False

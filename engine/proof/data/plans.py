@@ -1,16 +1,16 @@
 """What a statement asks of the tables: the rows that it finds, and what its writes need or clash with."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
 from engine.ir.analysis.resolver import Resolver
 from engine.ir.analysis.scopes import Relation
-from engine.proof.data.expressions import ExpressionReader, Outputs
+from engine.proof.data.expressions import ExpressionReader, Outputs, picked
 from engine.proof.data.layout import Shape
-from engine.proof.data.rules import Rules
 from engine.proof.data.terms import (
     OPAQUE,
     Call,
@@ -26,6 +26,9 @@ from engine.proof.data.terms import (
 )
 from engine.sql.catalog import Table
 
+if TYPE_CHECKING:
+    from engine.proof.data.rules import Rules
+
 _MOST_ARMS = 6
 _MOST_NESTED = 8
 _WRITES = (exp.Insert, exp.Update, exp.Delete, exp.Merge)
@@ -39,8 +42,9 @@ class Plan:
     # The rows that the written values refer to, and those that they would collide with.
     parents: list[Goal] = field(default_factory=list)
     clashes: list[Goal] = field(default_factory=list)
-    # The written table's CHECKs, over the values to be written.
+    # What the written table's CHECKs and triggers ask of the new values, and of other rows.
     guards: list[Call] = field(default_factory=list)
+    lookups: list[Call] = field(default_factory=list)
     # Each written value, with the column that takes it.
     stored: list[tuple[Cell, Term]] = field(default_factory=list)
     deleted: Source | None = None
@@ -49,7 +53,7 @@ class Plan:
     inserts: bool = False
 
 
-def read_plans(resolver: Resolver, rules: Rules) -> list[Plan]:
+def read_plans(resolver: Resolver, rules: "Rules") -> list[Plan]:
     plans: list[Plan] = []
     arms = 1
     while len(plans) < min(arms, _MOST_ARMS):
@@ -60,9 +64,15 @@ def read_plans(resolver: Resolver, rules: Rules) -> list[Plan]:
     return plans
 
 
+def read_values(resolver: Resolver, rules: "Rules", variables: Mapping[str, Term]) -> tuple[Goal, Outputs]:
+    """A query of a trigger or a function."""
+    goal, outputs = _StatementReader(resolver, _Reading(rules, 0), variables).query(resolver.tree.root)
+    return goal, [(label, picked(goal, value)) for label, value in outputs]
+
+
 @dataclass
 class _Reading:
-    rules: Rules
+    rules: "Rules"
     # Which arm of each UNION to take, and the most that one had.
     arm: int
     arms: int = 1
@@ -72,13 +82,13 @@ class _Reading:
 
 
 class _StatementReader:
-    def __init__(self, resolver: Resolver, reading: _Reading) -> None:
+    def __init__(self, resolver: Resolver, reading: _Reading, variables: Mapping[str, Term] | None = None) -> None:
         self.resolver = resolver
         self.tree = resolver.tree
         self.reading = reading
         self.plan = reading.plan
         self.rules = reading.rules
-        self.reader = ExpressionReader(resolver, self.query)
+        self.reader = ExpressionReader(resolver, self.query, self.rules.bodies.result, variables)
         self.term = self.reader.term
         self.fold = self.reader.fold
         self._sources: dict[Relation, Source] = {}
@@ -138,11 +148,12 @@ class _StatementReader:
         for _, value in outputs:
             counts = value.counts if isinstance(value, Call) else ()
             extras = self.reader.goal.extras
-            extras += [count.goal for count in counts if count.goal and count.goal not in extras]
+            extras += dict.fromkeys(c.goal for c in counts if c.goal and c.goal not in (self.reader.goal, *extras))
         if having := node.args.get("having"):
             self.reader.labels = {self.fold(label): value for label, value in outputs}
+            self.reader.in_having = True
             self.reader.goal.require(self.term(having.this))
-            self.reader.labels = {}
+            self.reader.labels, self.reader.in_having = {}, False
         return outputs
 
     def _outputs(self, item: exp.Expr, select: exp.Select) -> Outputs:
@@ -152,7 +163,10 @@ class _StatementReader:
         if isinstance(item, exp.Column) and item.is_star and scope:
             relation = scope.relation(self.tree.parts(item)[-2])
             return list(self.reader.columns.get(relation, {}).items()) if relation else []
-        return [(self.tree.name(item.args["alias"]) if isinstance(item, exp.Alias) else "", self.term(item))]
+        name = (
+            item.args["alias"] if isinstance(item, exp.Alias) else item.this if isinstance(item, exp.Column) else None
+        )
+        return [(self.tree.name(name) if name else "", self.term(item))]
 
     def _from(self, node: exp.Expr, first: list[exp.Expr]) -> list[Relation]:
         clause = node.args.get("from_")
@@ -294,9 +308,14 @@ class _StatementReader:
             self.plan.parents += row_with(link.parent, link.references, link.columns)
         for key in shape.keys:
             self.plan.clashes += row_with(shape, key, key)
-        for check in own.checks:
-            if any(cell.column in values for cell in check.cells):
-                self.plan.guards.append(substituted(check, lambda cell: after(cell.column)))
+        new = {name: after(name) for name in shape.columns}
+        old = {name: self.rules.cell(updated, name) for name in shape.columns} if updated else None
+        triggered = self.rules.bodies.triggered(shape, new, old)
+        new |= triggered.assigned
+        touched = (check for check in own.constraints if any(cell.column in values for cell in check.cells))
+        guards = [substituted(check, lambda cell: new[cell.column]) for check in touched if not check.counts]
+        for guard in (*guards, *triggered.before, *triggered.after):
+            (self.plan.lookups if guard.counts else self.plan.guards).append(guard)
         self.plan.stored += [(Cell(own.source, name, shape.columns[name].type), term) for name, term in values.items()]
 
 

@@ -20,7 +20,21 @@ DRAWN: Any = object()
 
 _TESTS = (*OPPOSITES, *PATTERNS, "and", "or", "not", "null", "in", "fits")
 # Given the wanted result itself, these mostly give it back.
-_KEEPERS = ("cast", "coalesce", "abs", "round", "floor", "ceil", "greatest", "least", "lower", "upper", "trim", "date")
+_KEEPERS = (
+    "same",
+    "cast",
+    "coalesce",
+    "abs",
+    "round",
+    "floor",
+    "ceil",
+    "greatest",
+    "least",
+    "lower",
+    "upper",
+    "trim",
+    "date",
+)
 
 
 class Proposer:

@@ -1,18 +1,19 @@
 """What every row of a table must satisfy, read once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from engine.ir.analysis.resolver import Resolver
 from engine.ir.lowering.schema import Schema, Surroundings
+from engine.proof.data.bodies import Bodies
 from engine.proof.data.declared import Declared
 from engine.proof.data.expressions import ExpressionReader
 from engine.proof.data.layout import Layout, Shape
 from engine.proof.data.terms import OPAQUE, Call, Cell, Goal, Source, Term, call, conjuncts, substituted
 from engine.proof.data.values import Values
-from engine.sql.catalog import Catalog, Table
+from engine.sql.catalog import Table
 from engine.sql.expression_parser import Grammar
-from engine.sql.module import Module, ScriptStatement
+from engine.sql.module import Module
 from engine.sql.query_tree import parse_query
 from engine.sql.source import SourceFile, Span, Untranslatable
 from engine.sql.tokens import tokenize
@@ -22,18 +23,31 @@ from engine.sql.tokens import tokenize
 class RowRules:
     # Stands for the row in the terms below.
     source: Source
+    # Its CHECKs and the like, and all that can be judged from the row alone: those, and some of its triggers' tests.
+    constraints: list[Call] = field(default_factory=list)
     checks: list[Call] = field(default_factory=list)
+    # Tests that read other rows, before and after this one is in its table, and the tables that they read.
+    before: list[Call] = field(default_factory=list)
+    after: list[Call] = field(default_factory=list)
+    reads: list[Shape] = field(default_factory=list)
+    # Columns of a key that a trigger fills.
+    numbered: dict[str, Term] = field(default_factory=dict)
     generated: dict[str, Term] = field(default_factory=dict)
 
 
 class Rules:
-    def __init__(self, catalog: Catalog, statements: Iterable[ScriptStatement]) -> None:
-        self._schema = Schema(Module(catalog.dialect, [], catalog, [], []))
-        self._declared = Declared(catalog, statements)
+    def __init__(self, module: Module) -> None:
+        catalog = module.catalog
+        self._schema = Schema(module)
+        self._declared = Declared(catalog, module.statements)
+        self.bodies = Bodies(self, self._schema, module)
         self._rules: dict[Shape, RowRules] = {}
         self._views: dict[tuple[str, str], Resolver | None] = {}
         self.layout = Layout(self._schema.catalog)
         self.values = Values(catalog.dialect)
+        for table, columns in self._declared.unique_expressions:
+            if (shape := self.layout.shape_of(table)) and columns not in shape.keys:
+                shape.keys.append(columns)
 
     def of(self, shape: Shape) -> RowRules:
         if shape not in self._rules:
@@ -41,9 +55,20 @@ class Rules:
             for column in shape.table.columns:
                 if column.generated:
                     own.generated[column.name] = self._term(column.generated, own.source)
-            own.checks = [part for text in self._check_texts(shape) for part in conjuncts(self._term(text, own.source))]
-            own.checks += self._any_partition(shape.table, own.source)
+            terms = (self._term(text, own.source) for text in self._check_texts(shape))
+            own.constraints = [part for term in terms for part in conjuncts(term)]
+            own.constraints += self._any_partition(shape.table, own.source)
+            self._add_triggers(shape, own)
         return self._rules[shape]
+
+    def _add_triggers(self, shape: Shape, own: RowRules) -> None:
+        triggered = self.bodies.triggered(shape, {name: self.cell(own.source, name) for name in shape.columns}, None)
+        tests = [*own.constraints, *triggered.before]
+        own.checks = [test for test in (*tests, *triggered.after) if test.cells and not test.counts]
+        own.before, own.after = ([test for test in each if test.counts] for each in (tests, triggered.after))
+        goals = (count.goal for test in (*own.before, *own.after) for count in test.counts if count.goal)
+        own.reads = list(dict.fromkeys(source.shape for goal in goals for source in goal.sources))
+        own.numbered = {name: term for name, term in triggered.assigned.items() if any(name in k for k in shape.keys)}
 
     def cell(self, source: Source, name: str) -> Term:
         """A column of the source's row. A generated one is its expression."""
@@ -84,7 +109,7 @@ class Rules:
         resolver = self._resolved(SourceFile(table.name, query).whole(), table)
         if resolver is None:
             return OPAQUE
-        reader = ExpressionReader(resolver, lambda _: (Goal(), []))
+        reader = ExpressionReader(resolver, lambda _: (Goal(), []), self.bodies.result)
         columns = {reader.fold(name): self.cell(source, name) for name in source.shape.columns}
         reader.columns = dict.fromkeys(resolver.relations.values(), columns)
         return reader.term(resolver.tree.root.expressions[0])

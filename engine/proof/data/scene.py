@@ -1,7 +1,7 @@
 """Computes terms over the rows that are chosen so far."""
 
 import datetime as dt
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
@@ -10,7 +10,7 @@ from engine.proof.data import patterns
 from engine.proof.data.functions import FUNCTIONS
 from engine.proof.data.layout import Row, Shape
 from engine.proof.data.scalars import Unfit, as_list, as_text, order, read, written
-from engine.proof.data.terms import Call, Cell, Constant, Count, Goal, Source, Term
+from engine.proof.data.terms import Call, Cell, Constant, Count, Goal, Pick, Source, Term
 from engine.proof.data.values import NOW
 
 # The value of what cannot be computed here. A condition that has it is taken to hold.
@@ -19,6 +19,7 @@ UNSURE: Any = object()
 FAULTS = (ValueError, TypeError, ArithmeticError, LookupError, AttributeError)
 PATTERNS = ("like", "ilike", "regexp", "iregexp", "similar")
 _SIGNS = {"=": (0,), "<>": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
+_FOLDS: dict[str, Callable[[list[Any]], Any]] = {"sum": sum, "min": min, "max": max}
 _MOST_MATCHES = 12
 _MOST_STEPS = 1500
 
@@ -32,9 +33,11 @@ class Scene:
     is_mysql: bool
     chosen: Chosen
     assumed: dict[Count, int] = field(default_factory=dict)
+    # A row that is not in its table yet.
+    hidden: Row | None = None
 
     def with_rows(self, chosen: Chosen) -> "Scene":
-        return Scene(self.tables, self.is_mysql, self.chosen | chosen)
+        return Scene(self.tables, self.is_mysql, self.chosen | chosen, hidden=self.hidden)
 
     def holds(self, condition: Term) -> bool:
         return bool(self.value(condition))
@@ -50,12 +53,8 @@ class Scene:
             return read(row[term.column], term.type) if row and term.column in row else UNSURE
         if isinstance(term, Constant):
             return term.value
-        if isinstance(term, Count):
-            if term in self.assumed:
-                return self.assumed[term]
-            return len(self.matches(term.goal)) if term.goal else UNSURE
         try:
-            return self._call(term)
+            return self._counted(term) if isinstance(term, Count) else self._call(term)
         except FAULTS:
             return UNSURE
 
@@ -74,8 +73,9 @@ class Scene:
                 yield dict(scene.chosen)
                 return
             for row in self.tables.get(goal.sources[place].shape, ()):
-                scene.chosen[goal.sources[place]] = row
-                yield from extend(place + 1)
+                if row is not self.hidden:
+                    scene.chosen[goal.sources[place]] = row
+                    yield from extend(place + 1)
 
         return list(islice(extend(0), _MOST_MATCHES))
 
@@ -93,6 +93,20 @@ class Scene:
     def expression(self, operator: str, pattern: Any) -> str:
         text = as_text(pattern)
         return text if "regexp" in operator else patterns.like_expression(text, similar=operator == "similar")
+
+    def _counted(self, term: Count) -> Any:
+        if term in self.assumed or term.goal is None:
+            return self.assumed.get(term, UNSURE)
+        matches = self.matches(term.goal)
+        if not isinstance(term, Pick):
+            return len(matches)
+        values = [self.with_rows(match).value(term.value) for match in matches]
+        if UNSURE in values:
+            return UNSURE
+        if term.fold not in _FOLDS:
+            return next(iter(values), None)
+        values = [value for value in values if value is not None]
+        return _FOLDS[term.fold](values) if values else None
 
     def _call(self, term: Call) -> Any:
         name = term.name
@@ -131,8 +145,8 @@ class Scene:
             case "cast":
                 return read(args[0], args[1])
             case "now":
-                # PostgreSQL's clock cannot be pinned. Noon gives the same rows all day.
-                return NOW if self.is_mysql else dt.datetime.combine(dt.datetime.now(dt.UTC).date(), dt.time(12))
+                # PostgreSQL's clock cannot be pinned. Midnight gives the same rows all day.
+                return NOW if self.is_mysql else dt.datetime.combine(dt.datetime.now(dt.UTC).date(), dt.time())
         return FUNCTIONS[name](*args)
 
     def _connected(self, term: Call) -> Any:

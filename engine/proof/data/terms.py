@@ -48,6 +48,10 @@ class Call:
         return frozenset(cell.source for cell in self.cells if cell.source)
 
     @cached_property
+    def size(self) -> int:
+        return 1 + sum(_size(arg) for arg in self.args)
+
+    @cached_property
     def counts(self) -> tuple["Count", ...]:
         nested = (arg.counts if isinstance(arg, Call) else (arg,) * isinstance(arg, Count) for arg in self.args)
         return tuple(each for found in nested for each in found if isinstance(each, Count))
@@ -58,6 +62,15 @@ class Count:
     """How many rows a subquery finds. Without a goal, how many a group has."""
 
     goal: "Goal | None" = None
+
+
+@dataclass(frozen=True, eq=False)
+class Pick(Count):
+    """A value of the rows that a query in a trigger or a function finds."""
+
+    value: "Term" = Constant(None)
+    # `sum`, `min`, `max`, or any other word for the first row's.
+    fold: str = "first"
 
 
 Term = Cell | Constant | Call | Count
@@ -96,9 +109,27 @@ def exists(goal: Goal) -> Call:
 def cells_of(term: Term) -> tuple[Cell, ...]:
     """Of a subquery, those that it takes from outside."""
     if isinstance(term, Count) and term.goal:
-        inner = (cell for condition in term.goal.conditions for cell in condition.cells)
+        inner = (cell for part in _parts(term) for cell in cells_of(part))
         return tuple(cell for cell in inner if cell.source not in term.goal.sources)
     return term.cells if isinstance(term, Call) else (term,) if isinstance(term, Cell) else ()
+
+
+def _parts(count: Count) -> list[Term]:
+    return [*(count.goal.conditions if count.goal else ()), *([count.value] if isinstance(count, Pick) else ())]
+
+
+def _size(term: Term) -> int:
+    if isinstance(term, Count):
+        return 1 + sum(map(_size, _parts(term)))
+    return term.size if isinstance(term, Call) else 1
+
+
+def with_counts(condition: Call, swap: Callable[[Count], Term]) -> Call:
+    args = (
+        swap(arg) if isinstance(arg, Count) else with_counts(arg, swap) if isinstance(arg, Call) else arg
+        for arg in condition.args
+    )
+    return Call(condition.name, tuple(args))
 
 
 def as_condition(term: Term) -> Call:
