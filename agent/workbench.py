@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from functools import cached_property
 
 from engine.options import Options
+from engine.proof.probed_java import ProbedJava
 from engine.proof.prove import Servers, two_servers
 from engine.sql.module import Module
 from engine.sql.reader import read_module
@@ -25,6 +26,7 @@ class Workbench:
         self._options = options
         self._module = module
         self._translated: tuple[dict[str, str], Translation] | None = None
+        self._probed: ProbedJava | None = None
         self._running = ExitStack()
         self._jvm = self._running.enter_context(Jvm())
         self._starter = ThreadPoolExecutor(1)
@@ -33,6 +35,8 @@ class Workbench:
 
     def close(self) -> None:
         self._starter.shutdown()
+        if self._probed:
+            self._probed.close()
         self._running.close()
 
     @cached_property
@@ -49,6 +53,13 @@ class Workbench:
         if not self._translated or self._translated[0] != excluded:
             self._translated = excluded, translate(self.module, self._options, excluded)
         return self._translated[1]
+
+    def probed(self, excluded: Mapping[str, str]) -> ProbedJava:
+        if not self._probed or self._probed.excluded != excluded:
+            if self._probed:
+                self._probed.close()
+            self._probed = ProbedJava(self.module, self._options, excluded)
+        return self._probed
 
     @property
     def jvm(self) -> Jvm:

@@ -64,9 +64,14 @@ def verify_behavior(run: Run, arguments: Arguments) -> str:
     assert stages.manifest and stages.files is not None
     bench, request = run.bench, run.request
     excluded, stored = stages.excluded or request.excluded, stages.generated or request.generated
-    search, servers = Search(request.budget, request.seed, excluded, stored), bench.sandboxes().result()
     with Prover(
-        bench.module, request.options, stages.manifest, request.cases, search=search, servers=servers
+        bench.module,
+        request.options,
+        stages.manifest,
+        request.cases,
+        search=Search(request.budget, request.seed, excluded, stored),
+        probed=bench.probed(excluded),
+        servers=bench.sandboxes().result(),
     ) as prover:
         proof = prover.judge(stages.files, bench.jvm, progress=run.on_progress)
         stages.proof, stages.generated = proof, prover.stored

@@ -40,6 +40,9 @@ def generate_code(run: Run, arguments: Arguments) -> str:
     """Write the Maven project, without the units that were refused or did not compile. Voids every later result."""
     stages = run.stages
     translation = run.bench.translation(stages.excluded)
+    if run.request.verify and (run.request.budget or run.request.cases):
+        # The proof's second JVM compiles on the other core meanwhile.
+        run.bench.probed(stages.excluded or {}).warm_up()
     files = run.bench.jvm.format(translation.files)
     stages.void_code()
     stages.manifest, stages.files = translation.manifest, files

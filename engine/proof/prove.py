@@ -17,6 +17,7 @@ from engine.proof.cases import Case
 from engine.proof.database import ServerError
 from engine.proof.hearing import Entry, Hearing
 from engine.proof.java_side import Answer, JavaSide
+from engine.proof.probed_java import ProbedJava
 from engine.proof.replay import UNBUILT, undroppable
 from engine.proof.results import CaseResult, Proof, UnitProof
 from engine.proof.sandbox import Sandbox
@@ -78,12 +79,14 @@ class Prover:
         *,
         search: Search | None = None,
         servers: Servers | None = None,
+        probed: ProbedJava | None = None,
         seconds: float = CASE_SECONDS,
     ) -> None:
-        """Starts its own servers unless given some. `seconds` limits each case on each side."""
+        """Starts its own servers and probed Java unless given them. `seconds` limits each case on each side."""
         self._module, self._options, self._manifest = module, options, manifest
         self._search = search or Search()
         self._servers = servers
+        self._probed = probed
         self._seconds = seconds
         self._supplied = resolve_cases(cases, module, manifest)
         self._basis = Basis(module, manifest)
@@ -95,8 +98,9 @@ class Prover:
             servers = self._servers or running.enter_context(two_servers(self._module.dialect))
             loaded = without_loose_sql(self._module)
             original, self._java = (Sandbox(server, loaded, ROLE) for server in servers)
-            self._searcher = Searcher(self._module, self._options, original, self._basis, self._search)
-            running.enter_context(closing(self._searcher))
+            if not (probed := self._probed):
+                probed = running.enter_context(closing(ProbedJava(self._module, self._options, self._search.excluded)))
+            self._searcher = Searcher(self._module, probed, original, self._basis, self._search)
             self._searcher.warm_up([unit.id for unit in self._manifest.units if unit.binding], self._supplied)
             running.push(self._java)
             self._lane = ThreadPoolExecutor(1)

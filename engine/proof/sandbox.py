@@ -29,6 +29,7 @@ class Sandbox:
         self._kept: Collection[str] | None = None
         # Between cases the tables hold the seed rows, or else nothing.
         self._seeded = True
+        self._seed: dict[str, Rows] = {}
 
     def __enter__(self) -> Self:
         try:

@@ -2,27 +2,25 @@
 
 import logging
 from collections.abc import Collection, Mapping, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from engine.errors import ToolError
 from engine.findings import Finding
-from engine.options import Options
 from engine.proof.basis import Basis, digest
 from engine.proof.calls import Call
 from engine.proof.cases import Rows, json_text
 from engine.proof.data.maker import RowMaker
+from engine.proof.probed_java import ProbedJava
 from engine.proof.results import Coverage
 from engine.proof.sandbox import Sandbox
 from engine.proof.search.finder import DEFAULT_BUDGET, find_cases
 from engine.proof.stored import Generated, Reach, Searches, UnitSearch
 from engine.proof.tracing.coverage import coverage_of
-from engine.proof.tracing.explorer import Explorer, ProbedProject
+from engine.proof.tracing.explorer import Explorer
 from engine.proof.tracing.trace import Trace
 from engine.proof.trials import Trial, column_names
 from engine.sql.module import Module
-from engine.toolchain.jvm import Jvm
 
 _SEED_ROWS_OFFERED = 200
 
@@ -41,24 +39,18 @@ class Search:
 
 
 class Searcher:
-    def __init__(self, module: Module, options: Options, sandbox: Sandbox, basis: Basis, search: Search) -> None:
+    def __init__(self, module: Module, probed: ProbedJava, sandbox: Sandbox, basis: Basis, search: Search) -> None:
         """`sandbox` has the originals. It need not be loaded until a case is asked for."""
         self._module = module
         self._sandbox = sandbox
         self._basis = basis
         self._search = search
-        self._project = ProbedProject(module, options, search.excluded)
+        self._probed = probed
+        self._project = probed.project
         self._stored = Searches.from_text(search.stored)
         self._current: dict[str, UnitSearch] = {}
         self._searched: set[str] = set()
-        self._jvm = Jvm()
-        self._starter = ThreadPoolExecutor(1)
-        self._starting: Future[Explorer] | None = None
         self.findings: list[Finding] = []
-
-    def close(self) -> None:
-        self._starter.shutdown(cancel_futures=True)
-        self._jvm.close()
 
     def warm_up(self, unit_ids: Collection[str], supplied: Sequence[Call]) -> None:
         """Compile the probed Java in the background, unless the store holds all that will be asked for."""
@@ -66,7 +58,7 @@ class Searcher:
         if any(self._needs_search(unit) for unit in unit_ids) or any(
             self._key(call) not in self._entry(call.unit.id).supplied for call in untraced
         ):
-            self._start()
+            self._probed.warm_up()
 
     def measures(self, unit_id: str) -> bool:
         """Not so for a unit that only a person has translated."""
@@ -147,16 +139,10 @@ class Searcher:
         places = [place for place, point in points if point.number in trace.reached]
         return Reach(points=places, sqlstate=trace.error[0] if trace.error else None)
 
-    def _start(self) -> Future[Explorer]:
-        if not self._starting:
-            parts = self._project, self._jvm, self._sandbox.database, self._sandbox.reset
-            self._starting = self._starter.submit(lambda: Explorer(*parts))
-        return self._starting
-
     @cached_property
     def _explorer(self) -> Explorer | None:
         try:
-            return self._start().result()
+            return self._probed.explorer(self._sandbox.database, self._sandbox.reset)
         except ToolError as error:
             self._note(f"No cases could be searched for, and no coverage measured. {error}")
             return None

@@ -91,7 +91,7 @@ def test_a_unit_that_does_not_compile_is_left_out_with_its_callers(make_task, mo
 
 
 def test_a_broken_proof_still_leaves_a_report_that_names_it(make_task, monkeypatch):
-    monkeypatch.setattr(checking, "replay", lambda *arguments, **options: 1 / 0)
+    monkeypatch.setattr(checking, "Prover", lambda *arguments, **options: 1 / 0)
     run = run_task(make_task(verify=True, cases=[Case(name="one", routine="twice", args={"n": 1})]))
     assert run.task.status == run.stages.report.status == "needs_review"
     assert set(verdicts(run).values()) == {"compiled"}

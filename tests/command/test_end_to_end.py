@@ -15,6 +15,7 @@ BEGIN
     RETURN amount + 4711;
 END $$;
 """
+REPORTS = ("report.", "differences.json")
 UNIT = "[red]bonus[/] :smile:"
 
 
@@ -33,7 +34,7 @@ def project(folder):
     """Everything but the reports and their checksums."""
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
     checksums = json.loads(files.pop(".procport/hashes.json"))
-    return {name: (content, checksums.get(name)) for name, content in files.items() if not name.startswith("report.")}
+    return {name: (content, checksums.get(name)) for name, content in files.items() if not name.startswith(REPORTS)}
 
 
 def test_two_commands_run_at_once_and_write_the_same_bytes(start, tmp_path):
@@ -48,18 +49,23 @@ def test_two_commands_run_at_once_and_write_the_same_bytes(start, tmp_path):
 
 
 def test_the_bank_example_agrees_on_every_case(procport, tmp_path):
-    run = procport("migrate", BANK, "--dialect", "mysql", "--cases", BANK / "cases.json", "--out", "out")
-    assert run.returncode == 1, run.stderr
+    run = procport(
+        "migrate", BANK, "--dialect", "mysql", "--cases", BANK / "cases.json", "--out", "out", "--budget", "0"
+    )
+    assert run.returncode in (0, 1), run.stderr
     units = report(tmp_path / "out")["units"]
-    assert {unit["verdict"] for unit in units} - {"kept"} == {"partial"}
+    assert {unit["verdict"] for unit in units} - {"kept", "partial"} == {"verified"}
     statuses = [case["status"] for unit in units for case in unit["cases"]]
     assert statuses == ["agrees"] * len(json.loads((BANK / "cases.json").read_text("utf-8")))
 
 
 def test_a_hand_edit_is_judged_by_verify_and_protected_from_migrate(procport, tmp_path):
     out = tmp_path / "out"
-    assert procport(*MIGRATE, "--no-verify", "--cases", "cases.json").returncode == 0
-    (service,) = (path for path in out.rglob("*.java") if "4711" in path.read_text("utf-8"))
+    assert procport(*MIGRATE, "--budget", "5", "--cases", "cases.json").returncode == 0
+    (unit,) = report(out)["units"]
+    assert (unit["verdict"], unit["coverage"], len(unit["cases"])) == ("verified", 1, 1)
+    assert unit["agreeing"] == unit["generated"] + 1 > 1
+    (service,) = (path for path in out.glob("src/main/**/*.java") if "4711" in path.read_text("utf-8"))
     service.write_text(service.read_text("utf-8").replace("4711", "4712"), "utf-8")
     edited = project(out)
 
@@ -73,6 +79,7 @@ def test_a_hand_edit_is_judged_by_verify_and_protected_from_migrate(procport, tm
     (unit,) = report(moved)["units"]
     assert unit["verdict"] == "mismatch"
     assert (unit["cases"][0]["source"]["returns"], unit["cases"][0]["java"]["returns"]) == ("4712", "4713")
+    assert [case["routine"] for case in json.loads((moved / "differences.json").read_text("utf-8"))] == [UNIT]
     assert project(moved) == project(out) == edited
 
     (tmp_path / "away").rename(tmp_path / "利息")

@@ -41,6 +41,8 @@ def test_a_file_is_read_exactly_in_any_encoding(tmp_path, encoding):
         ("3", "a case is an object"),
         ('{"routine": "fee"}', 'needs "name"'),
         ('{"name": "b", "routine": "fee", "arg": {}}', "unknown key 'arg'"),
+        ('{"name": "b", "routine": "fee", "rows": {"t": [[1]]}}', '"rows" must be an object'),
+        ('{"name": "b", "routine": "fee", "before": ["fee"]}', '"before" must be a list of calls'),
         ('{"name": "b", "routine": "fee", "args": [1]}', "must be an object"),
         ('{"name": "b", "routine": "fee", "args": {"amount": 1, "amount": 2}}', "given twice"),
         ('{"name": "b", "routine": "fee", "args": {"amount": "\\ud800"}}', "half of a character"),

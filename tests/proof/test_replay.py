@@ -129,14 +129,16 @@ def test_what_cannot_be_judged_never_agrees(server, jvm):
     assert "cannot be created" in misspelt.differences[0]
     assert endless.status == unfit.status == manual.status == "not_run"
     assert endless.differences == ["The original did not end within 3 seconds."]
-    assert unfit.differences == ['Java\'s Integer cannot hold "0.5".']
+    assert unfit.differences == [
+        "cases: case '3': The value of amount does not fit: Java's Integer cannot hold \"0.5\"."
+    ]
     assert len(manual.source["result_sets"][0]) == 2
 
 
 def test_the_next_case_runs_after_endless_java(postgres_server, jvm):
     bindings = {"fee": fee("feeWithoutEnd"), "list_accounts": bind("listAccounts", **ROWS)}
     endless, listed = prove(postgres_server, jvm, bindings, ("fee", {"amount": 1}), ("list_accounts", {}), seconds=5)
-    assert (endless.status, endless.differences) == ("not_run", ["The Java did not end within 5 seconds."])
+    assert (endless.status, endless.java) == ("differs", {"stopped": "It did not end within 5 seconds"})
     assert listed.agrees
 
 
@@ -226,7 +228,8 @@ def test_defaults_overloads_composites_and_cursors(postgres_server, jvm):
 
 def test_a_case_sees_nothing_of_the_last_one_on_its_connection(mysql_server, jvm):
     _, first, second = prove(mysql_server, jvm, {}, open_account("Cy", 1), ("leftovers", {}), ("leftovers", {}))
-    assert first.source == second.source == {"returns": "1/0"}
+    left = {"temporary_tables": {"scratch": []}, "variables": {"visits": "1"}}
+    assert first.source == second.source == {"returns": "1/0", **left}
 
 
 def test_a_missing_table_is_seen_through_a_handler_but_not_blamed_on_dynamic_sql(postgres_server):

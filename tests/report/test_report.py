@@ -7,8 +7,8 @@ from markdown_it import MarkdownIt
 from engine.findings import Finding
 from engine.gates.review import review
 from engine.options import Options
-from engine.proof.cases import Case
-from engine.proof.results import CaseResult, Proof, UnitProof
+from engine.proof.cases import Case, read_cases
+from engine.proof.results import CaseResult, Cost, Coverage, Missed, Proof, UnitProof
 from engine.report.build import build_report
 from engine.report.model import Report
 from engine.report.outcomes import side_by_side
@@ -76,6 +76,25 @@ def test_json_follows_the_contract(report_of):
     assert data["scripts"] == [{"name": "bank.sql", "encoding": "utf_8", "lines": 8}]
     assert (data["compile"], data["expressions"]) == ({"ok": True, "errors": []}, {"java": 2, "database": 1})
     assert Report.model_validate_json(text) == report
+
+
+def test_generated_cases_are_counted_and_the_smallest_difference_is_shown_and_saved(report_of):
+    made_up = {"origin": "generated", "rows": {"account": [{"id": 1}, {"id": 2}]}}
+    smallest = DIFFERS.model_copy(update=made_up | {"name": "smallest", "rows": {"account": [{"id": 4711}]}})
+    cases = [AGREES.model_copy(update=made_up | {"masked": ["log.at"]}), DIFFERS.model_copy(update=made_up), smallest]
+    coverage = Coverage(points=4, missed=[Missed(line=3, kind="query", text="SELECT rate")])
+    cost = Cost(round_trips=3, most_round_trips=9, original_ms=1, java_ms=2)
+    made = project()
+    made.unit("fee").features.append("query-in-loop")
+    report = report_of(made, Proof(units={"fee": UnitProof(cases=cases, coverage=coverage, cost=cost)}))
+    fee = by_id(report)["fee"]
+    assert ([case.name for case in fee.cases], fee.agreeing, fee.coverage) == (["large", "smallest"], 1, 0.75)
+    assert [(case.name, case.rows) for case in read_cases(render(report)["differences.json"])] == [
+        ("smallest", smallest.rows)
+    ]
+    for page in pages(report):
+        for words in ("id = 4711", "SELECT rate", "never found a row", "log.at", "3 round trips", "took 9 round trips"):
+            assert words in page.text
 
 
 def test_no_verify_completes_and_still_lists_the_supplied_cases(report_of):

@@ -10,6 +10,7 @@ import pytest
 from engine.errors import InputError
 from engine.options import Options
 from engine.proof.cases import Case
+from engine.proof.searcher import Search
 from engine.sql.source import SourceFile
 from engine.translation import Manifest
 from engine.workspace import Workspace, check_writable, checking, read_workspace, write_reports, write_workspace
@@ -48,6 +49,21 @@ def test_what_was_written_is_read_back(out):
     assert described == [(script.name, script.text, script.encoding) for script in [*FIRST.scripts, FIRST.loose]]
     assert (read.options, read.manifest, read.files, read.edited) == (FIRST.options, FIRST.manifest, FIRST.files, [])
     assert [(case.name, case.routine, case.args) for case in read.cases] == [("大额", "pay", FIRST.cases[0].args)]
+
+
+def test_generated_cases_are_read_back_unless_they_were_edited(tmp_path):
+    search = Search(7, 3, {"fee": "It does not compile."}, '{"units": {}}\n')
+    fresh(tmp_path, replace(FIRST, search=search))
+    assert read_workspace(tmp_path).search == search
+    (tmp_path / ".procport/generated.json").write_text("{}")
+    assert read_workspace(tmp_path).search == replace(search, stored=None)
+
+
+def test_a_folder_that_names_no_budget_gets_the_default(out):
+    path = out / ".procport/workspace.json"
+    index = json.loads(path.read_text("utf-8"))
+    path.write_text(json.dumps({key: index[key] for key in ("format", "options", "scripts", "loose", "project")}))
+    assert read_workspace(out).search == Search()
 
 
 def test_the_project_is_read_as_it_now_stands(out):

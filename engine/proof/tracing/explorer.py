@@ -10,6 +10,7 @@ from engine.options import Dialect, Options
 from engine.proof.calls import Call
 from engine.proof.database import Database, NotRun
 from engine.proof.java_side import JavaSide, java_arguments
+from engine.proof.results import Compilation
 from engine.proof.tracing.trace import Trace, read_events, read_value
 from engine.proof.values import Tree
 from engine.sql.module import Module
@@ -51,6 +52,10 @@ class ProbedProject:
             return set(self.units)
         return {unit for unit in self.units if own.intersection(self.reachable(unit))}
 
+    def compile(self, jvm: Jvm) -> Compilation:
+        trusted = [path for path in self.files if path.endswith(f"/support/{PROBE_CLASS}.java")]
+        return jvm.compile(self.files, trusted=trusted)
+
     def reachable(self, unit_id: str) -> list[str]:
         """The unit, and all that its Java calls."""
         found = [unit_id]
@@ -73,8 +78,7 @@ class Explorer:
         self._side = JavaSide(jvm, project.files, database, _SECONDS)
         self._connections: dict[str, dict[str, str]] = {}
         self._arguments = _KnownArguments(database)
-        trusted = [path for path in project.files if path.endswith(f"/support/{PROBE_CLASS}.java")]
-        if errors := jvm.compile(project.files, trusted=trusted).errors:
+        if errors := project.compile(jvm).errors:
             raise ToolError(f"The probed Java does not compile: {errors[0].file}:{errors[0].line}: {errors[0].message}")
 
     def run(
@@ -104,13 +108,14 @@ class Explorer:
             return Trace(unusable=str(problem), too_long=True)
         trace = Trace(frozenset(reply.get("reached", ())), refused_statement=reply.get("refused"))
         trace.value, trace.round_trips = read_value(reply.get("value")), reply.get("queries", 0)
+        trace.committed = reply["committed"]
         trace.unusable, trace.exception = reply.get("unfit"), reply.get("exception")
         trace.error = (reply["error"]["sqlstate"], reply["error"]["message"]) if "error" in reply else None
         if "tooLong" in reply or (trace.error and _OUT_OF_TIME.search(trace.error[1])):
             trace.too_long, trace.unusable = True, "It runs for too long."
         read_events(reply.get("events", ()), self.project.probes, trace)
         # A rollback leaves a counter where it is, in MySQL above the largest key that was ever put in.
-        if reply["committed"] or _USED_UP.search(trace.unusable or str(trace.error)):
+        if trace.committed or _USED_UP.search(trace.unusable or str(trace.error)):
             self._clean_up()
         return trace
 

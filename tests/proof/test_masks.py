@@ -1,0 +1,96 @@
+"""A mask excuses only what the original itself varies in."""
+
+import pytest
+
+from engine.proof.compare import differences, in_same_order
+from engine.proof.likeness import is_alike
+from engine.proof.masks import Unsteady, mask, repeats_keys_alike
+from engine.proof.results import VARIES
+
+EARLY, BETWEEN, LATE = (f"2025-01-31 09:30:0{second}.123456" for second in (1, 2, 3))
+KEYS = [f"{digit * 8}-9c0b-4ef8-bb6d-6bb9bd380a11" for digit in "abcd"]
+
+
+@pytest.mark.parametrize(
+    ("samples", "alike", "unlike"),
+    [
+        ([EARLY, LATE], BETWEEN, [None, "2025-02-01 09:30:02.123456", "2025-01-31 09:30:02", "2025-01-31", "soon"]),
+        (KEYS[:2], KEYS[2], [None, "", KEYS[2].replace("-", "")]),
+        ([f"Paid 5 at {EARLY}", f"Paid 5 at {LATE}"], f"Paid 5 at {BETWEEN}", [f"Paid 6 at {BETWEEN}", BETWEEN]),
+        (["TX48213", "TX907"], "TX1", ["XT48213", "TXabc"]),
+        (["9f86d0", "e3b0c4"], "2c26b4", ["2c26b46b"]),
+        (["100.01", "100.03", "100.04"], "100.02", ["200.02", "many"]),
+        (["5", "5"], "5", ["6", None]),
+    ],
+)
+def test_a_masked_value_must_be_of_the_same_kind(samples, alike, unlike):
+    assert is_alike(samples, alike, by_chance=False)
+    assert [value for value in unlike if is_alike(samples, value, by_chance=False)] == []
+
+
+def test_a_random_number_may_lie_outside_the_samples():
+    assert is_alike(["3", "4"], "6", by_chance=True)
+
+
+def logged(*rows):
+    return {"tables": {"log": {"removed": [], "added": [list(row) for row in rows]}}}
+
+
+RUNS = [logged((EARLY, "a", "1"), (None, "b", "2")), logged((None, "b", "2"), (LATE, "a", "1"))]
+
+
+def found(runs, java, ordered=()):
+    return differences(runs[0], in_same_order(runs[0], mask(runs, java, ordered, {}, by_chance=False).java, ordered))
+
+
+def test_only_the_cell_that_varies_is_masked():
+    java = logged((None, "b", "2"), (BETWEEN, "a", "1"))
+    masking = mask(RUNS, java, [], {"log": ["made_at", "who", "n"]}, by_chance=False)
+    assert masking.places == ["log.made_at"]
+    assert masking.steady == logged((VARIES, "a", "1"), (None, "b", "2"))
+    assert found(RUNS, java) == []
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [(BETWEEN, "a", "1")],
+        [(None, "b", "2")],
+        [(BETWEEN, "a", "1"), (BETWEEN, "a", "1"), (None, "b", "2")],
+        [(BETWEEN, "a", "1"), (BETWEEN, "b", "2")],
+        [(BETWEEN, "a", "2"), (None, "b", "1")],
+        [(None, "a", "1"), (None, "b", "2")],
+    ],
+)
+def test_a_missing_extra_or_wrong_row_is_never_hidden(rows):
+    assert found(RUNS, logged(*rows))
+
+
+def test_random_keys_do_not_mask_the_columns_that_they_sort():
+    runs = [logged((KEYS[0], "a"), (KEYS[1], "b")), logged((KEYS[2], "b"), (KEYS[3], "a"))]
+    assert found(runs, logged((KEYS[1], "a"), (KEYS[0], "b"))) == []
+    assert found(runs, logged((KEYS[1], "a"), (KEYS[0], "a")))
+
+
+def test_a_key_that_is_returned_and_stored_must_be_one_value():
+    runs = [logged((key,)) | {"returns": key} for key in KEYS[:2]]
+    assert repeats_keys_alike(runs, logged((KEYS[2],)) | {"returns": KEYS[2]})
+    assert not repeats_keys_alike(runs, logged((KEYS[2],)) | {"returns": KEYS[3]})
+
+
+def test_runs_with_other_rows_give_nothing_to_compare_with():
+    with pytest.raises(Unsteady):
+        found([logged(("a",)), logged(("a",), ("b",))], logged())
+
+
+@pytest.mark.parametrize("moments", [[None] * 3, [EARLY, LATE, BETWEEN]], ids=["steady", "masked"])
+def test_row_order_counts_only_where_the_query_asks_for_one(moments):
+    first, second, java = ({"result_sets": [[["a", moment], ["b", moment], ["b", moment]]]} for moment in moments)
+    rows = java["result_sets"][0]
+    rows.reverse()
+    assert found([first, second], java, [False]) == []
+    assert found([first, second], java, [True])
+    rows[0][0] = "a"
+    assert found([first, second], java, [False])
+    del rows[0]
+    assert found([first, second], java, [False])

@@ -1,0 +1,119 @@
+"""The whole proof of one small module, and then of edits to its Java."""
+
+import json
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from engine.options import Dialect, Options
+from engine.proof.cases import Case, read_cases, write_cases
+from engine.proof.probed_java import ProbedJava
+from engine.proof.prove import Prover
+from engine.proof.replay import replay
+from engine.proof.searcher import Search
+from engine.report.verdicts import judge
+from engine.toolchain.servers import sandbox_server
+from engine.translate import translate
+from tests.proof.helpers import module_of
+
+BUDGET = 30
+ACCOUNT = {"id": 7, "token": "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "balance": 9}
+SUPPLIED = [
+    {"name": "seeded", "routine": "withdraw", "args": {"p_id": 1, "p_amount": 40}},
+    {"name": "own-rows", "routine": "withdraw", "args": {"p_id": 7, "p_amount": 9}, "rows": {"account": [ACCOUNT]}},
+    {"name": "seeded-again", "routine": "withdraw", "args": {"p_id": 1, "p_amount": 40}},
+    {"name": "twice", "routine": "stage", "args": {"p_n": 2}, "before": [{"routine": "stage", "args": {"p_n": 1}}]},
+    {"name": "refused", "routine": "sign_of", "args": {"p_n": 1}, "rows": {"account": [ACCOUNT | {"balance": -1}]}},
+    {"name": "unfit", "routine": "sign_of", "args": {"p_n": "many"}},
+]
+
+
+@pytest.fixture(scope="module", params=list(Dialect))
+def teller(request, jvm):
+    dialect = request.param
+    module = module_of(dialect, (Path(__file__).with_name("teller") / f"{dialect}.sql").read_text("utf-8"))
+    options = Options(dialect=dialect)
+    made = translate(module, options)
+    cases = read_cases(json.dumps(SUPPLIED).replace('{"name"', '\n{"name"'), "cases.json")
+    with ExitStack() as stack:
+        servers = stack.enter_context(sandbox_server(dialect)), stack.enter_context(sandbox_server(dialect))
+
+        def prover(stored=None, cases=cases):
+            search = Search(BUDGET, stored=stored)
+            return Prover(module, options, made.manifest, cases, search=search, servers=servers)
+
+        with prover() as first:
+            proof, stored = first.judge(made.files, jvm), first.stored
+        yield SimpleNamespace(**locals())
+
+
+def verdict(proof):
+    return judge("procedure", None, proof, proof.coverage and proof.coverage.share)[0]
+
+
+def named(proof, name):
+    return next(case for unit in proof.units.values() for case in unit.cases if case.name == name)
+
+
+def edited(files, *changes):
+    for old, new in changes:
+        assert any(old in text for path, text in files.items() if "/support/" not in path), old
+        files = {path: text if "/support/" in path else text.replace(old, new) for path, text in files.items()}
+    return files
+
+
+def test_right_java_is_verified_with_its_masks_and_cost(teller):
+    withdraw, stage = teller.proof.units["withdraw"], teller.proof.units["stage"]
+    assert [case.differences for case in withdraw.cases + stage.cases if not case.agrees] == []
+    assert verdict(withdraw) == verdict(stage) == "verified"
+    assert any(case.origin == "generated" for case in withdraw.cases)
+    # MySQL's clock is pinned.
+    clock = ["entry.made_at"] * (teller.dialect is Dialect.POSTGRES)
+    assert named(teller.proof, "seeded").masked == ["entry.token", *clock]
+    assert withdraw.cost.most_round_trips >= 4
+    assert min(withdraw.cost.java_ms, withdraw.cost.original_ms) > 0
+
+
+def test_each_case_starts_from_its_own_rows_and_counters(teller):
+    seeded, own, again = (named(teller.proof, name).steady for name in ("seeded", "own-rows", "seeded-again"))
+    assert seeded == again
+    assert own["tables"]["account"]["removed"] == [["7", ACCOUNT["token"], "9"]]
+    assert own["tables"]["entry"]["added"][0][:3] == ["1", "7", "9"]
+    assert named(teller.proof, "twice").java["temporary_tables"] == {"staged": [["1"], ["1"], ["2"], ["2"]]}
+
+
+def test_what_was_not_run_or_not_reached_is_said(teller):
+    proof = teller.proof.units["sign_of"]
+    assert verdict(proof) == "partial"
+    assert [point.text for point in proof.coverage.missed if point.kind == "statement"] == ["RETURN 0"]
+    refused, unfit = named(teller.proof, "refused"), named(teller.proof, "unfit")
+    assert refused.status == unfit.status == "not_run"
+    assert refused.differences[0].startswith("The server refuses its rows")
+    assert unfit.differences[0].startswith("cases.json:7: case 'unfit': The value of p_n ")
+
+
+def test_edits_are_judged_by_the_stored_cases_and_a_difference_is_shrunk(teller, jvm, monkeypatch):
+    monkeypatch.setattr(ProbedJava, "warm_up", None)
+    files = edited(teller.made.files, ("balance = balance -", "balance = balance - 0 *"), ("id > 0", "id = -4711"))
+    with teller.prover(teller.stored, cases=[]) as prover:
+        proof = prover.judge(files, jvm)
+        first = prover.judge(files, jvm, only={"withdraw"}, first_difference=True)
+    assert {unit: verdict(own) for unit, own in proof.units.items()} == {
+        "withdraw": "mismatch",
+        "stage": "mismatch",
+        "sign_of": "partial",
+    }
+    assert proof.units["sign_of"].coverage == teller.proof.units["sign_of"].coverage
+    assert proof.units["sign_of"].evidence != teller.proof.units["sign_of"].evidence
+    assert (
+        "Temporary table staged" in next(case for case in proof.units["stage"].cases if not case.agrees).differences[0]
+    )
+    assert [case.status for case in first.units["withdraw"].cases].count("differs") == 1
+
+    smallest = min((case for case in proof.units["withdraw"].cases if not case.agrees), key=lambda case: case.size)
+    assert {table: len(rows) for table, rows in smallest.rows.items()} == {"account": 1}
+    saved = read_cases(write_cases([Case(name="saved", routine="withdraw", args=smallest.args, rows=smallest.rows)]))
+    replayed = replay(teller.module, teller.made.manifest, files, saved, jvm, server=teller.servers[0])
+    assert named(replayed, "saved").status == "differs"
