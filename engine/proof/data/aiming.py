@@ -105,7 +105,8 @@ class Aimer:
             if scene.holds(condition):
                 return True
         elif (number := scene.count_for(condition, count, _MOST_COUNTED)) is None:
-            return False
+            # One more row may change several counts at once.
+            return self.reach(goal, scene, anew=True) is not None and scene.holds(condition)
         for _ in range((number or 0) - len(scene.matches(goal))):
             self.reach(goal, scene, anew=True)
         return self.spoil(goal, scene, leave=number or 0) and scene.holds(condition)
@@ -160,7 +161,9 @@ class Aimer:
             waiting.remove(source)
             due = [each for each in conditions if source in each.sources and each.sources.isdisjoint(waiting)]
             is_last = not any(other in goal.sources for other in waiting) and source in goal.sources
-            row = self._row(source, due, scene, is_new=anew and (is_last or shuffles or self.rng.random() < 0.4))
+            is_new = anew and (is_last or shuffles or self.rng.random() >= self.draft.sharing)
+            row = self._row(source, due, scene, is_new=is_new)
+            row = row or self._row_then_others(source, due, conditions, scene, is_new=is_new)
             if row is None:
                 return None
             self.draft.note_asked(row, (c.column for each in plain for c in each.cells if c.source is source))
@@ -223,6 +226,22 @@ class Aimer:
         # Such as a key with few values, all of which are taken.
         others = suiting or self.rng.sample(rows, min(len(rows), 2)) * (not is_new)
         return next((row for row in others if draft.adjust(source, row, {}, conditions, scene)), None)
+
+    def _row_then_others(
+        self, source: Source, due: list[Call], conditions: list[Call], scene: Scene, *, is_new: bool
+    ) -> Row | None:
+        """For a comparison between two rows that the later one cannot meet by itself."""
+        shared = [each for each in due if len(each.sources) > 1 and each.name != "="]
+        row = self._row(source, [each for each in due if each not in shared], scene, is_new=is_new) if shared else None
+        if row is None:
+            return None
+        scene = scene.with_rows({source: row})
+        for condition in shared:
+            others = dict.fromkeys(cell.source for cell in condition.cells if cell.source in scene.chosen)
+            adjusts = (self.draft.adjust(each, scene.chosen[each], {}, conditions, scene) for each in others if each)
+            if not scene.holds(condition) and not any(adjusts):
+                return None
+        return row
 
     def _count(self, condition: Call, own: Goal, scene: Scene, outer: Scene) -> bool:
         """Meets a condition on how many rows a subquery finds, or a group has."""

@@ -1,6 +1,7 @@
 """A statement's arguments by name, and values for them that suit it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from engine.proof.data.draft import Draft
@@ -43,7 +44,7 @@ def _arguments(run: QueryRun) -> Iterator[tuple[str, int, int | None, Any]]:
 def suit(plan: Plan, arguments: Row, draft: Draft) -> Row:
     """The arguments, changed until the writes are allowed and rows could meet the conditions."""
     suited, values, rng = dict(arguments), draft.rules.values, draft.rng
-    demands = [*plan.paging, *_demands(plan.goal, draft, suited)]
+    demands = [*plan.paging, *_demands(replace(plan.goal, extras=[*plan.goal.extras, *plan.parents]), draft, suited)]
     for column, term in plan.stored:
         assert column.source
         if isinstance(term, Cell) and term.source is None:

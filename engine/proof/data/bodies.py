@@ -1,6 +1,6 @@
 """Reads triggers and functions as terms: when a trigger refuses a row, and what a function gives.
 
-Assignments, IF and queries are followed. What a loop or a call does is unknown.
+Assignments, IF, queries and calls are followed. What a loop or a write does is unknown.
 """
 
 import re
@@ -64,13 +64,15 @@ class Bodies:
         self._schema = schema
         self._triggers = [routine for routine in module.routines if routine.kind == "trigger"]
         self._bodies: dict[Routine, Survey | None] = {}
-        self._inside: list[Routine] = []
+        self._inside: dict[Routine, _Walk] = {}
 
     def result(self, function: Routine, args: Sequence[Term]) -> Term:
-        inputs = [each for each in function.parameters if each.mode in ("in", "inout")]
+        inputs = [each for each in function.parameters if each.mode in ("in", "inout") or function.kind == "procedure"]
         values = {f"${place}": arg for place, arg in enumerate(args, 1)}
         values |= {each.name.lower(): arg for each, arg in zip(inputs, args, strict=False) if each.name}
         walk = None if function.returns_set or len(args) != len(inputs) else self._walk(function, values, [])
+        if walk and self._inside:
+            next(reversed(self._inside.values())).inherited += walk.guards
         if walk is None or not walk.results:
             return OPAQUE
         result = walk.results[-1][1]
@@ -122,9 +124,9 @@ class Bodies:
         semantics = self._schema.semantics(routine.search_path)
         prefers = body.prefers if body.prefers != "neither" else "variable"
         walk = _Walk(self._rules, _Variables(self._schema, body.grammar, semantics, prefers, values=values))
-        self._inside.append(routine)
+        self._inside[routine] = walk
         walk.run(body.statements, [as_condition(walk.value(when))] if when else [])
-        self._inside.pop()
+        del self._inside[routine]
         return walk
 
 
@@ -134,6 +136,8 @@ class _Walk:
         self._variables = variables
         self.values = variables.values
         self.guards: list[Call] = []
+        # The guards of what the current statement calls.
+        self.inherited: list[Call] = []
         # Each returned value, under the condition that leads to it if no earlier one does.
         self.results: list[tuple[Call, Term]] = []
 
@@ -143,7 +147,10 @@ class _Walk:
 
     def run(self, statements: Sequence[tree.Statement], path: list[Call]) -> None:
         for statement in statements:
+            self.inherited = []
             self._run(statement, path)
+            for guard in self.inherited if isinstance(statement, tree.Sql | tree.Call | tree.Assign) else ():
+                self._refuse([*path, negated(guard)])
 
     def _run(self, statement: tree.Statement, path: list[Call]) -> None:
         match statement:
@@ -168,6 +175,14 @@ class _Walk:
                 self.results.append(
                     (call("and", *path), self.value(statement.value.tokens) if statement.value else OPAQUE)
                 )
+            case tree.Call():
+                args = [self.value(arg.tokens) for arg in statement.args]
+                variables = self._variables
+                for callee in variables.schema.candidates(statement.name, variables.grammar.search_path, "procedure")[
+                    :1
+                ]:
+                    self._rules.bodies.result(callee, args)
+                self._forget(statement, path)
             case tree.Signal():
                 self._refuse(path)
             case tree.Raise() if statement.level.upper() == "EXCEPTION":

@@ -37,6 +37,8 @@ class Draft:
         # By the row's id, the columns that conditions have settled.
         self._asked: dict[int, set[str]] = {}
         self.keeps_asked_cells = False
+        # The chance that a new row takes a parent that is there already.
+        self.sharing = 0.6
 
     def attempt(self, change: Callable[[], object]) -> bool:
         """Makes the change, and takes all of it back if it gives nothing."""
@@ -67,8 +69,7 @@ class Draft:
             return None
         for attempt in range(_ATTEMPTS if len(self._waiting) < 2 else 2):
             row = self._drawn(shape, fixed, reuses=attempt < 2)
-            numbering = self._numbering(shape) if attempt == 0 else []
-            if not self._solve(source, row, [*conditions, *numbering], scene, fixed):
+            if not self._solve(source, row, [*conditions, *self._numbering(shape)], scene, fixed):
                 if attempt:
                     return None
             elif not self.holder(shape, row) and self.attempt(partial(self._put, shape, row)):
@@ -138,6 +139,10 @@ class Draft:
     def fresh(self, shape: Shape, name: str, depth: int = 0) -> Any:
         """A value that suits the column's own CHECKs, and those of the key that it refers to."""
         column, own = shape.columns[name], self.rules.of(shape)
+        if name in own.numbered:
+            row = {each.name: self._plain(shape, each) for each in shape.stored}
+            if self._solve(own.source, row, self._numbering(shape), None, ()):
+                return row[name]
         for link in shape.links if depth < _DEEPEST else ():
             if name in link.columns:
                 with suppress(Unfit):
@@ -202,7 +207,7 @@ class Draft:
         there = self.find(parent, given, tuple(given)) if given else self.tables.get(parent, [])
         circles = parent is shape or parent in self._waiting
         optional = all(shape.columns[name].nullable for name in free)
-        sharing = 0.9 if self._waiting or given else 0.6
+        sharing = 0.9 if self._waiting or given else self.sharing
         if there and ((circles and not optional) or (reuses and rng.random() < sharing)):
             chosen = rng.choice(there)
             with suppress(Unfit):

@@ -68,7 +68,7 @@ _AGGREGATES = ("sum", "min", "max", "avg", "any_value", "bool_and", "bool_or", "
 
 def picked(goal: Goal, value: Term) -> Term:
     """What a query gives for one of its result columns."""
-    is_aggregate = any(count.goal is goal for count in call("same", value).counts)
+    is_aggregate = any(count.goal and count.goal.sources == goal.sources for count in call("same", value).counts)
     return Pick(goal, value) if goal.sources and not is_aggregate else value
 
 

@@ -164,7 +164,9 @@ def _many(aimer: Aimer, plan: Plan, scene: Scene) -> bool:
     goal, grew = plan.goal, False
     if plan.inserts and not goal.sources:
         return _collide(aimer, plan, scene)
-    for _ in range(2 if scene.matches(goal) else 3):
+    # One with parents of its own and one without, so that both a join and a sum have something to get wrong.
+    for sharing in (0, 0.9) if scene.matches(goal) else (0.6, 0, 0.9):
+        aimer.draft.sharing = sharing
         reached = aimer.reach(goal, scene, anew=True, wishes=plan.guards) if goal.sources else None
         if reached is None and not goal.extras:
             break

@@ -37,7 +37,7 @@ def _compiled(expression: str) -> tuple[re.Pattern[str], re.Pattern[str], Any]:
 def matches(text: str, expression: str, ignores_case: bool) -> bool:
     if len(text) > _LONGEST:
         raise Unfit(text)
-    return _compiled(expression)[1 if ignores_case else 0].search(text) is not None  # type: ignore[no-any-return]
+    return _compiled(expression)[1 if ignores_case else 0].search(text) is not None
 
 
 def example(expression: str, rng: Random, spare: int) -> str:

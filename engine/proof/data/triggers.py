@@ -10,7 +10,7 @@ from engine.proof.data.draft import Draft
 from engine.proof.data.layout import Row, Shape
 from engine.proof.data.scalars import Unfit
 from engine.proof.data.scene import UNSURE, Scene
-from engine.proof.data.terms import Call
+from engine.proof.data.terms import Call, call, negated
 
 
 def finished(aimer: Aimer) -> Rows:
@@ -71,7 +71,16 @@ def _appease(aimer: Aimer, shape: Shape, row: Row, guards: list[Call], scene: Sc
         if not scene.passes(guard):
             met = [each for each in guards if scene.holds(each)]
             if not draft.adjust(source, row, keys, [*met, guard], scene):
-                draft.attempt(partial(aimer.mend, guard, scene))
+                draft.attempt(partial(_through_others, aimer, shape, row, guard, scene))
+
+
+def _through_others(aimer: Aimer, shape: Shape, row: Row, guard: Call, scene: Scene) -> bool:
+    draft, source = aimer.draft, aimer.draft.rules.of(shape).source
+    # No row can be found through a NULL.
+    filled = [negated(call("null", cell)) for cell in guard.cells if row.get(cell.column) is None]
+    return draft.attempt(partial(aimer.mend, guard, scene)) or (
+        bool(filled) and draft.adjust(source, row, {}, filled) and aimer.mend(guard, scene)
+    )
 
 
 def _rename(draft: Draft, shape: Shape) -> None:
