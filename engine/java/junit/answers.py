@@ -10,6 +10,7 @@ from engine.proof.compare import differences
 from engine.proof.mysql.names import DatabaseNames
 from engine.proof.prove import ROLE
 from engine.proof.results import VARIES, CaseResult
+from engine.proof.trials import column_names
 from engine.sql.module import Module
 
 # How the servers name what was broken. The rest of their words changes with the version and the database's name.
@@ -24,13 +25,7 @@ _BROKEN = re.compile(
 class Answers:
     def __init__(self, module: Module) -> None:
         main = "public" if module.dialect is Dialect.POSTGRES else DatabaseNames(module).main
-        self._columns = {}
-        for table in module.catalog.tables.values():
-            columns = [column.name for column in table.columns]
-            self._columns[f"{table.schema}.{table.name}".lower()] = columns
-            self._columns.setdefault(table.name.lower(), columns)
-            if table.schema.lower() in (main, ""):
-                self._columns[table.name.lower()] = columns
+        self._columns = column_names(module)
         now = datetime.now(UTC)
         # The proof may have begun before midnight.
         days = "|".join(f"{day:%Y-%m-%d}" for day in (now, now - timedelta(days=1)))
@@ -73,7 +68,7 @@ class Answers:
         return block(key, lines if in_order else sorted(lines)) or [f"{key}: []"]
 
     def _change(self, table: str, change: dict[str, Any]) -> list[str]:
-        columns = self._columns.get(table.lower(), [])
+        columns = self._columns.get(table, [])
         lines = []
         for side in ("removed", "added"):
             rows = (dict(zip(columns, row, strict=True)) if len(row) == len(columns) else row for row in change[side])

@@ -71,6 +71,8 @@ def run_tests(directory: Path, settings: Mapping[str, str]) -> Results:
 
 def _maven(directory: Path, settings: Mapping[str, str]) -> tuple[int, str]:
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    # Both JVMs are short-lived, so optimizing their code costs more than it saves.
+    environment["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
     with subprocess.Popen(
         [program("mvn"), "--batch-mode", "--quiet", "test"],
         cwd=directory,
