@@ -30,7 +30,7 @@ class Hearing:
     # No further generated case is run.
     is_closed: bool = False
     _dropped: Counter[str] = field(default_factory=Counter)
-    _broken_by_argument: str | None = None
+    _first_broken: str | None = None
     _costs: list[tuple[int, float, float]] = field(default_factory=list)
 
     @property
@@ -53,9 +53,9 @@ class Hearing:
 
     def _why_dropped(self, trial: Trial, result: CaseResult) -> str | None:
         """Only what the original did can drop a case, so no Java escapes one."""
-        if trial.broken and (self.builds_sql or self.source_broken):
-            self._broken_by_argument = self._broken_by_argument or trial.broken
-            return "The original cannot run with these arguments."
+        if trial.broken and (self.builds_sql or self.source_broken or _names_argument(trial.broken, result)):
+            self._first_broken = self._first_broken or trial.broken
+            return self._first_broken
         if trial.not_run and not trial.broken:
             return trial.not_run.partition(": ")[0].removesuffix(".") + "."
         return UNSTEADY if result.differences == [UNSTEADY] else None
@@ -63,7 +63,7 @@ class Hearing:
     def summed_up(self) -> UnitProof:
         proof = UnitProof(cases=self.results, dropped=dict(self._dropped), source_broken=self.source_broken)
         if not self._costs:
-            proof.source_broken = proof.source_broken or self._broken_by_argument
+            proof.source_broken = proof.source_broken or self._first_broken
             return proof
         trips, original, java = zip(*self._costs, strict=True)
         proof.cost = Cost(
@@ -73,3 +73,8 @@ class Hearing:
             java_ms=round(median(java) * 1000, 1),
         )
         return proof
+
+
+def _names_argument(error: str, result: CaseResult) -> bool:
+    """As when a made-up text is taken for the name of a sequence."""
+    return any(f'"{value.lower()}"' in error.lower() for value in result.args.values() if isinstance(value, str))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.proof.calls import Call
-from engine.proof.database import NotRun, OutOfTime, ServerError
+from engine.proof.database import ConnectionLost, NotRun, OutOfTime, ServerError
 from engine.proof.leftovers import Leftovers
 from engine.proof.results import Outcome
 from engine.proof.sandbox import Sandbox
@@ -68,6 +68,10 @@ class OriginalSide:
         except OutOfTime:
             self._leftovers.discard()
             raise
+        except ConnectionLost:
+            # This raises in turn if the whole server is gone.
+            self._sandbox.reset()
+            raise NotRun("The server ended the original's connection.") from None
         if (kept := call.unit.original and call.unit.original.kept_columns) and "result_sets" in original.outcome:
             [rows] = original.outcome["result_sets"]
             original.outcome["result_sets"] = [[[row[place] for place in kept] for row in rows]]

@@ -135,11 +135,17 @@ class Sandbox:
             raise NotRun(f"The tables could not be read afterwards: {error}") from None
         new_tables = stamps.keys() - self._seed.keys()
         same_structure = "structure" not in changes or self._undo_creation(new_tables)
-        if same_structure and not self._seeded:
-            self._tables.clear([table for table in _filled(stamps) if table in self._seed])
-        elif not same_structure or not self._restore([table for table in touched if table in self._seed]):
+        undo, tables = (self._restore, touched) if self._seeded else (self._clear, _filled(stamps))
+        if not same_structure or not undo([table for table in tables if table in self._seed]):
             self._rebuild()
         return changes
+
+    def _clear(self, tables: list[str]) -> bool:
+        try:
+            self._tables.clear(tables)
+        except ServerError:
+            return False
+        return True
 
     def _undo_creation(self, tables: Collection[str]) -> bool:
         if not tables:

@@ -75,7 +75,7 @@ class Searcher:
 
     @cached_property
     def maker(self) -> RowMaker:
-        return RowMaker(self._module.catalog, self.seed_rows, self._module.statements)
+        return RowMaker(self._module.catalog, self.seed_rows, self._module.statements, self._module.routines)
 
     def generated(self, unit_id: str) -> list[Generated]:
         if self._needs_search(unit_id) and (explorer := self._explorer):
