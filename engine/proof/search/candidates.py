@@ -9,7 +9,7 @@ from typing import Any, Literal
 from engine.proof.cases import EarlierCall, Rows
 from engine.proof.data.layout import Shape
 from engine.proof.data.maker import RowMaker
-from engine.proof.search.influence import ROW_COUNT
+from engine.proof.search.influence import row_count
 from engine.proof.search.scales import Scale
 from engine.proof.search.subject import Subject
 from engine.sql.types import INT, SqlType
@@ -88,7 +88,10 @@ class Editor:
 
     def row_counts(self, candidate: Candidate) -> list[Place]:
         filled = (shape for shape in self._subject.tables if candidate.rows.get(shape.name))
-        return [Place(ROW_COUNT, INT, len(candidate.rows[shape.name]), (), shape, nullable=False) for shape in filled]
+        return [
+            Place(row_count(shape.table.name), INT, len(candidate.rows[shape.name]), (), shape, nullable=False)
+            for shape in filled
+        ]
 
     def changed(self, candidate: Candidate, place: Place, value: Any) -> Candidate | None:
         if value is None and not place.nullable:

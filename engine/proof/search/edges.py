@@ -13,6 +13,7 @@ from engine.proof.search.scales import same
 from engine.proof.search.steering import FAR, suspects
 from engine.proof.search.trials import Attempt, Trials
 from engine.proof.tracing.trace import QueryRun
+from engine.sql.types import Kind
 
 # These are kept whatever they reach. The other edges are kept only for a feature of their trace.
 _ALWAYS_KEPT = ("null", "too long", "letter case", "opposite")
@@ -22,6 +23,7 @@ class Edges:
     def __init__(self, trials: Trials, pools: Pools) -> None:
         self._trials = trials
         self._pools = pools
+        self._last: Attempt | None = None
 
     def of_the_call(self, base: Attempt) -> None:
         trials, candidate = self._trials, base.candidate
@@ -29,7 +31,8 @@ class Edges:
             args = {name: value for name, value in candidate.args.items() if name not in optional[-count:]}
             if attempt := trials.run(replace(candidate, args=args)):
                 trials.credit(attempt, ("edge", "left out", count))
-        if base.ends_well and any(run.rows and writes(run) for run in base.trace.queries):
+        leaves_something = trials.subject.creates_tables or any(run.rows and writes(run) for run in base.trace.queries)
+        if base.ends_well and leaves_something:
             again = EarlierCall(routine=trials.subject.unit.id, args=candidate.args)
             trials.run(replace(candidate, before=(*candidate.before, again)))
 
@@ -54,7 +57,7 @@ class Edges:
                 if attempt.path == base.path:
                     current, piled = attempt, [*piled, feature]
                 self._trials.credit(attempt, feature, *piled * (current is attempt))
-        for name in ("largest", "zero", "negative"):
+        for name in ("largest", "zero", "negative") if any(map(writes, base.trace.queries)) else ("zero",):
             for place in places:
                 if not place.is_key and place.scale.is_number and name in (edges := self._pools.edges(place)):
                     self._trials.change(base, place, edges[name])
@@ -73,17 +76,22 @@ class Edges:
         return base
 
     def by_chance(self) -> None:
-        """One change to an attempt that showed something."""
+        """One change to an attempt that showed something, or to the last one, since some ways need several."""
         trials, rng = self._trials, self._trials.rng
-        base = max(rng.choices(trials.novel, k=2), key=lambda attempt: len(attempt.points))
-        pools = [pool for pool in (trials.editor.arguments(base.candidate), self._named_cells(base)) if pool]
-        if not pools or rng.random() < 0.15:
-            if tables := trials.subject.tables:
-                rows = trials.maker.with_row(base.candidate.rows, rng.choice(tables).name, rng)
-                trials.run(base.candidate.with_rows(rows))
+        base = max(rng.choices(trials.novel, k=2), key=lambda attempt: (len(attempt.points), attempt.candidate.size))
+        base = self._last if self._last and rng.random() < 0.6 else base
+        cells = self._named_cells(base)
+        free_text = [cell for cell in cells if cell.type.kind is Kind.TEXT and not cell.is_key]
+        pools = [pool for pool in (trials.editor.arguments(base.candidate), cells, free_text) if pool]
+        if pools and rng.random() < 0.85:
+            place = rng.choice(rng.choice(pools))
+            attempt = trials.change(base, place, self._pools.any_value(place, base.candidate))
+        elif tables := trials.subject.tables:
+            rows = trials.maker.with_row(base.candidate.rows, rng.choice(tables).name, rng)
+            attempt = trials.run(base.candidate.with_rows(rows))
+        else:
             return
-        place = rng.choice(rng.choice(pools))
-        trials.change(base, place, self._pools.any_value(place, base.candidate))
+        self._last = attempt if attempt and len(attempt.points) >= len(base.points) else base
 
     def _named_cells(self, base: Attempt) -> list[Place]:
         return [cell for cell in self._trials.editor.cells(base.candidate) if cell.name in self._trials.subject.words]

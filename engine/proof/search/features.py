@@ -23,6 +23,7 @@ WORTH = {
     "near miss": 12,
     "rounding": 6,
     "rows": 6,
+    "everyday": 3,
     "relation": 4,
     "edge": 4,
     "error": 4,
@@ -54,6 +55,7 @@ def features_of(trace: Trace, subject: Subject) -> set[Feature]:
         features.add(("ends well",))
         features.update((*each, "shown") for each in graded)
         features.update((*each, "in full") for each in graded if is_full(trace))
+        features.update(("rounding", each.site.number, rounding(each), "kept") for each in _kept_roundings(trace, own))
         features.update(_of_result(trace.value, (), subject))
     features.update(_undoings(trace))
     return features
@@ -124,6 +126,18 @@ def is_full(trace: Trace) -> bool:
     """Whether what it wrote and returned has no NULL and no zero, either of which would hide how it was worked out."""
     values = [trace.value or (), *(run.args for run in trace.queries if writes(run))]
     return all(run.rows for run in trace.queries if writes(run)) and all(leaves(values))
+
+
+def is_kept(seen: Observation, trace: Trace) -> bool:
+    """Whether a rounded number is written or returned as it is. A cap, say, might hide it."""
+    rounded = seen.values[-1]
+    outcome = leaves([trace.value, *(run.args for run in trace.queries if writes(run) and run.rows)])
+    return any(value == rounded or (isinstance(value, str) and str(rounded) in value) for value in outcome)
+
+
+def _kept_roundings(trace: Trace, unit: str) -> Iterator[Observation]:
+    own = (seen for seen in trace.observations if seen.site.unit == unit and seen.site.kind == "rounding")
+    return (seen for seen in own if rounding(seen) not in (None, "exact") and is_kept(seen, trace))
 
 
 def leaves(value: Any) -> Iterator[Any]:

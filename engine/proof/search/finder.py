@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from random import Random
 
-from engine.proof.cases import Case, EarlierCall
+from engine.proof.cases import Case, EarlierCall, Rows
 from engine.proof.data.maker import RowMaker
 from engine.proof.search.candidates import Candidate
 from engine.proof.search.cover import MOST_CASES, cover
 from engine.proof.search.edges import Edges
+from engine.proof.search.misses import NearMisses
 from engine.proof.search.pools import Pools
 from engine.proof.search.queries import QueryAiming
 from engine.proof.search.roundings import Roundings
@@ -20,8 +21,9 @@ from engine.proof.tracing.trace import Trace
 from engine.sql.module import Module
 
 DEFAULT_BUDGET = 400
-# Chance is given up after this many changes in a row that reach no new point.
-_PATIENCE = 60
+# Chance is given up after this many changes that show nothing new.
+_PATIENCE = 100
+_MOST_GUARDS = 8
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,9 @@ class _Search:
         """Each stage may go on until its share of the budget is spent, so that one's savings go to the next."""
         stages: list[tuple[float, Callable[[], None]]] = [
             (0.3, self._start),
-            (0.5, self._open_branches),
-            (0.62, self._aiming.near_misses),
-            (0.76, self._refine),
+            (0.47, self._open_branches),
+            (0.62, self._refine),
+            (0.78, NearMisses(self._trials).seek),
             (0.86, self._try_edges),
             (0.9, self._open_branches),
             (0.96 if allow_sampled else 1, self._try_chance),
@@ -106,6 +108,15 @@ class _Search:
             candidate = candidate.with_rows(trials.maker.with_row(candidate.rows, shape.name, trials.rng)) or candidate
         candidate = self._pools.from_rows(candidate)
         self._deepen(self._pools.naming(candidate, named) if subject.has_dynamic_sql and tables else candidate)
+        if not trials.is_covered and (rows := self._with_room(candidate.rows)) != candidate.rows:
+            self._deepen(replace(candidate, rows=rows))
+
+    def _with_room(self, rows: Rows) -> Rows:
+        """Without the rows of the tables that the unit fills. Their parents stay, for arguments that name them."""
+        for name in self._subject.filled:
+            for index in reversed(range(len(rows.get(name, ())))):
+                rows = self._trials.maker.without_row(rows, name, index) if index < len(rows.get(name, ())) else rows
+        return rows
 
     def _preparation(self) -> Candidate:
         """Calls that create and fill the temporary tables that the unit needs, with the rows that they need."""
@@ -123,7 +134,17 @@ class _Search:
 
     def _deepen(self, candidate: Candidate) -> None:
         if attempt := self._trials.run(candidate):
-            self._deepened.add(self._aiming.deepen(attempt).trace.reached)
+            self._press_on(attempt)
+
+    def _press_on(self, start: Attempt, guards: int = _MOST_GUARDS) -> None:
+        """Through one guard after another, for as long as there is an error and a way past it."""
+        attempt: Attempt | None = start
+        for left in reversed(range(guards + 1)):
+            if attempt:
+                attempt = self._aiming.deepen(attempt)
+                self._deepened.add(attempt.trace.reached)
+                is_stuck = left and attempt.trace.error and not self._trials.is_covered
+                attempt = self._steering.past_the_error(attempt) if is_stuck else None
 
     def _best(self) -> Attempt | None:
         return max(self._trials.attempts, key=_merit, default=None)
@@ -137,14 +158,20 @@ class _Search:
         while base := self._next(self._opened):
             if base.trace.reached not in self._deepened and self._is_first_somewhere(base):
                 self._deepened.add(base.trace.reached)
-                self._aiming.deepen(base)
+                self._press_on(base, _MOST_GUARDS if self._fails_far_out(base) else 0)
             self._steering.open_branches(base)
             self._aiming.vary(base)
+            if not self._trials.is_covered:
+                self._aiming.clash_in_callees(base)
 
     def _is_first_somewhere(self, base: Attempt) -> bool:
         """Whether it has a point that no call without an empty query has shown."""
         seen = self._trials.seen
         return any(("point shown", point, "in full") not in seen for point in base.points)
+
+    def _fails_far_out(self, base: Attempt) -> bool:
+        """Whether it has points, beside an arm and its RAISE, that no call without error has."""
+        return sum(("point shown", point, "shown") not in self._trials.seen for point in base.points) > 2
 
     def _refine(self) -> None:
         done: set[Attempt] = set()
@@ -165,7 +192,7 @@ class _Search:
             known = len(self._trials.novel)
             self._edges.by_chance()
             self._open_branches()
-            idle += 1 if len(self._trials.novel) == known else 0
+            idle += len(self._trials.novel) == known
 
     def _try_seed_rows(self) -> None:
         trials = self._trials

@@ -12,8 +12,10 @@ from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import Expr
 
-# Stands for the number of a table's rows, where a column's name would.
-ROW_COUNT = "*"
+
+def row_count(table: str) -> str:
+    """Stands for the number of a table's rows, where a column's name would."""
+    return f"count({table.lower()})"
 
 
 class Influence:
@@ -75,10 +77,10 @@ class Influence:
                 for node in root.find_all(exp.Column):
                     if found := analysis.values.found.get(id(node)):
                         yield (0 if id(node) in selected else 4), found.column.name
-                    elif id(node) in selected:
-                        yield 0, node.name
-                if root.find(exp.Count) or any(call.name.lower() == "count" for call in root.find_all(exp.Anonymous)):
-                    yield 0, ROW_COUNT
+                    elif id(node) in selected and not node.is_star:
+                        yield 0, analysis.tree.name(node.this)
+                if any(analysis.tree.name(call).lower() == "count" for call in root.find_all(exp.Anonymous)):
+                    yield from ((0, row_count(table.name)) for table in expr.query.reads)
                 yield from ((3, each) for each in expr.args)
             case _:
                 yield from ((0, each) for each in ir.operands(expr))

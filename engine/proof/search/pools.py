@@ -1,18 +1,24 @@
 """The values that arguments and cells are drawn from."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from fractions import Fraction
+from functools import lru_cache
+from random import Random
 from typing import Any
 
 from engine.ir import expressions as ir
 from engine.ir.values import Literal
 from engine.options import Dialect
+from engine.proof.cases import EarlierCall
 from engine.proof.data.layout import Shape
+from engine.proof.data.patterns import example, like_expression
+from engine.proof.data.scalars import Unfit
 from engine.proof.search.candidates import Candidate, Place
 from engine.proof.search.scales import position, same
+from engine.proof.search.subject import Subject
 from engine.proof.search.trials import Trials
 from engine.proof.tracing.trace import Observation
 from engine.sql.types import Kind, SqlType
@@ -43,18 +49,16 @@ class Pools:
         return next((each for each in draws if not any(same(each, other) for other in taken)), draws[0])
 
     def from_rows(self, candidate: Candidate) -> Candidate:
-        """Each argument takes the value of the cell whose name is most like its own."""
-        editor = self._trials.editor
-        cells = [cell for cell in editor.cells(candidate) if cell.value is not None]
+        """Each argument, of the earlier calls too, takes the value of the cell whose name is most like its own."""
+        cells = [cell for cell in self._trials.editor.cells(candidate) if cell.value is not None]
         self._rng.shuffle(cells)
-        taken: list[Any] = []
-        for place in editor.arguments(candidate):
-            fitting = [cell for cell in cells if _fits(cell.type, place.type) and cell.value not in taken]
-            cell = max(fitting, key=lambda each: _likeness(place.name, each), default=None)
-            if cell and _likeness(place.name, cell) > 0.5 and not isinstance(place.value, list):
-                candidate = editor.changed(candidate, place, cell.value) or candidate
-                taken.append(cell.value)
-        return candidate
+        before = []
+        for call in candidate.before:
+            types = Subject(call.routine, self._subject.module, self._subject.project).parameters
+            before.append(EarlierCall(routine=call.routine, args=_matched(call.args, types, cells, call.routine)))
+            cells = [*(Place(name.lower(), types[name], each, ()) for name, each in before[-1].args.items()), *cells]
+        args = _matched(candidate.args, self._subject.parameters, cells, self._subject.unit.name)
+        return replace(candidate, args=args, before=tuple(before))
 
     def naming(self, candidate: Candidate, shape: Shape) -> Candidate:
         """For dynamic SQL: this table's names, in the arguments that seem to ask for one."""
@@ -83,8 +87,7 @@ class Pools:
             return [*self._trials.values.edges(place.type)[1:4]]
         old, made = str(place.value), []
         for text in dict.fromkeys(texts):
-            like = text.replace("%", "x").replace("_", "y") if "%" in text else text
-            made += [like, like + old[len(like) :], old + like, *_matching(text)]
+            made += _matching(text, self._rng) or [text, text + old[len(text) :], old + text]
         fitting = (text[: place.type.length] for text in (*made, *_MIXED_TEXTS, ""))
         return [text for text in dict.fromkeys(fitting) if text != old]
 
@@ -139,24 +142,33 @@ def _fits(cell: SqlType, argument: SqlType) -> bool:
     return cell.kind is argument.kind or (cell.kind is Kind.ENUM and argument.kind is Kind.TEXT)
 
 
-def _likeness(name: str, cell: Place) -> float:
-    bare = re.sub(r"^(?:[pv]|in)?_|_in$", "", name)
-    return max(SequenceMatcher(None, bare, other).ratio() for other in (cell.name, cell.label.lower()))
+def _matched(args: dict[str, Any], types: dict[str, SqlType], cells: list[Place], routine: str) -> dict[str, Any]:
+    matched: dict[str, Any] = {}
+    for name, value in args.items():
+        fitting = (cell for cell in cells if _fits(cell.type, types[name]) and cell.value not in matched.values())
+        scored = [(_likeness(name, cell, routine), cell.value) for cell in fitting]
+        score, best = max(scored, key=lambda pair: pair[0], default=(0, None))
+        matched[name] = best if score > 0.6 else value
+    return matched
 
 
-def _matching(pattern: str) -> Iterator[str]:
-    """A text for a regular expression that has no nested groups: the first choice at each place."""
-    atoms = re.findall(r"(\[[^]]+\]+|\\.|[^^$()])(\{\d+[^}]*\}|[*+?])?", re.sub(r"\|[^)]*", "", pattern))
-    if any(count or len(atom) > 1 for atom, count in atoms):
-        text = ""
-        for atom, count in atoms:
-            choices = (each for each in "a1A .-_@" + atom[-1] if _accepts(atom, each))
-            text += next(choices, "1") * int(next(iter(re.findall(r"\d{1,2}", count)), 1))
-        yield text
+def _likeness(name: str, cell: Place, routine: str) -> float:
+    """Of several tables with such a column, the one that the routine is named after wins."""
+    bare = re.sub(r"^(?:[pv]|in)?_|_in$", "", name.lower())
+    table = cell.table.table.name if cell.table else ""
+    return max(_ratio(bare, cell.name), _ratio(bare, table + cell.name)) + _ratio(routine, table) / 5
 
 
-def _accepts(atom: str, character: str) -> bool:
+@lru_cache(maxsize=4096)
+def _ratio(first: str, second: str) -> float:
+    return SequenceMatcher(None, first.lower().replace("_", ""), second.lower().replace("_", "")).ratio()
+
+
+def _matching(pattern: str, rng: Random) -> list[str]:
+    """A text for it, if it seems to be a pattern of LIKE or a regular expression."""
     try:
-        return "[:" not in atom and bool(re.fullmatch(atom, character))
-    except re.error:
-        return False
+        if re.search(r"[][^$\\*+]", pattern):
+            return [example(pattern, rng, 1)]
+        return [example(like_expression(pattern), rng, 1)] if "%" in pattern else []
+    except Unfit:
+        return []

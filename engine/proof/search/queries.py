@@ -1,21 +1,19 @@
-"""Rows and arguments that make each query find no row, one and many, and rows that it only just leaves out."""
+"""Rows and arguments that make each query find no row, one and many."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import Any, Literal
 
-from engine.proof.cases import Rows
 from engine.proof.search.candidates import Candidate
-from engine.proof.search.features import Feature, amount, leaves, writes
-from engine.proof.search.scales import same
+from engine.proof.search.features import amount, leaves, writes
+from engine.proof.search.scales import position, same
 from engine.proof.search.trials import Attempt, Trials
 from engine.proof.tracing.trace import QueryRun
+from engine.sql.types import Kind
 
 _DEEPEST = 16
 _TRIES = 2
-_MOST_NEAR_MISSES = 24
 _WANTS: tuple[Literal["one", "many", "none"], ...] = ("one", "many", "none")
 
 
@@ -50,13 +48,13 @@ class QueryAiming:
         """An attempt in which this query finds or changes a row, or at least one in which it no longer fails."""
         for candidate in self._servings(base.candidate, run):
             attempt = self._trials.run(candidate)
-            if attempt and _served(attempt, run) > _served(base, run):
+            if attempt and served(attempt, run) > served(base, run):
                 return attempt
         return None
 
     def vary(self, base: Attempt) -> None:
         """Seek the numbers of rows that the unit's queries have not yet given."""
-        for run in self._first_runs(base):
+        for run in first_runs(base, self._trials.subject.unit.id):
             for want in _WANTS:
                 goal = (run.site.number, want)
                 if ("rows", *goal, "shown") in self._trials.seen or want == amount(run):
@@ -74,40 +72,17 @@ class QueryAiming:
                     self._trials.credit(attempt, ("rows", *goal), *[("rows", *goal, "shown")] * attempt.ends_well)
                     self.deepen(attempt)
 
-    def near_misses(self) -> None:
-        """Beside a row that matches; and alone, where one row could hide another, as in EXISTS."""
-        bases: dict[tuple[int, bool], tuple[Attempt, QueryRun]] = {}
-        for attempt in sorted(self._trials.attempts, key=_fitness, reverse=True):
-            for run in self._first_runs(attempt):
-                query = run.site.run.query if run.site.run else None
-                hides = query and not writes(run) and query.result == "one"
-                if run.rows or (run.rows == 0 and hides):
-                    bases.setdefault((run.site.number, bool(run.rows)), (attempt, run))
-        for _, (base, run) in sorted(bases.items(), key=lambda item: (not item[0][1], item[0][0])):
-            self._near_misses_of(base, run)
-
-    def _near_misses_of(self, base: Attempt, run: QueryRun) -> None:
-        """Rows that change nothing pile up in one case."""
-        trials, start = self._trials, base.candidate.rows
-        pile, piled = base, list[Feature]()
-        for index, rows in enumerate(islice(self._maker.near_misses(start, run, trials.rng), _MOST_NEAR_MISSES)):
-            feature = ("near miss", run.site.number, bool(run.rows), index)
-            attempt = trials.run(base.candidate.with_rows(_with_added(pile.candidate.rows, start, rows)))
-            if attempt and attempt.path == base.path and _served(attempt, run) == _served(base, run):
-                pile, piled = attempt, [*piled, feature]
-                trials.credit(attempt, *piled)
-            elif attempt := trials.run(base.candidate.with_rows(rows)):
-                trials.credit(attempt, feature)
+    def clash_in_callees(self, base: Attempt) -> None:
+        """A handler of the unit may wait for a duplicate key that only a callee's INSERT can meet."""
+        for run in base.trace.queries:
+            is_callees = run.site.unit != self._trials.subject.unit.id
+            if is_callees and run.rows and writes(run) and not self._tries[run.site.number, "none"]:
+                self._tries[run.site.number, "none"] += 1
+                rows = self._maker.aimed(base.candidate.rows, run, self._trials.rng, "none")
+                self._trials.run(base.candidate.with_rows(rows))
 
     def _may_serve(self, run: QueryRun, tried: Counter[int]) -> bool:
         return tried[run.site.number] < _TRIES and self._in_vain[run.site.number] < 3
-
-    def _first_runs(self, attempt: Attempt) -> list[QueryRun]:
-        runs: dict[int, QueryRun] = {}
-        for run in attempt.trace.queries:
-            if run.site.unit == self._trials.subject.unit.id and _has_tables(run):
-                runs.setdefault(run.site.number, run)
-        return list(runs.values())
 
     def _servings(self, candidate: Candidate, run: QueryRun) -> Iterator[Candidate | None]:
         rng = self._trials.rng
@@ -119,6 +94,36 @@ class QueryAiming:
         if args != run.args:
             rows = self._maker.aimed(candidate.rows, replace(run, args=args), rng, "one")
             yield candidate.with_rows(rows) or candidate
+        if rows := self._maker.aimed(candidate.rows, replace(run, args=args), rng, "one"):
+            candidate = replace(candidate, rows=rows)
+        if run.rows == 0:
+            yield self._echoing(candidate, run, args)
+            yield self._as_stored(candidate, run, args)
+
+    def _as_stored(self, candidate: Candidate, run: QueryRun, args: list[Any]) -> Candidate | None:
+        """A trigger may have put another value in the cell that was to match. The argument then takes that one."""
+        trials = self._trials
+        cells = trials.editor.cells(candidate) if trials.subject.has_triggers else []
+        for index, value in enumerate(args):
+            for cell in [each for each in cells if value is not None and same(each.value, value)][:2]:
+                stored = [each for each in trials.stored(candidate, cell) if each is not None]
+                if stored and not any(same(each, value) for each in stored):
+                    return self._with_source_changed(candidate, replace(run, args=args), index, stored[-1])
+        return None
+
+    def _echoing(self, candidate: Candidate, run: QueryRun, args: list[Any]) -> Candidate:
+        """For a condition that the maker cannot read, such as a full-text search: put the text in its columns."""
+        assert run.site.run
+        editor, near = self._trials.editor, self._trials.subject.influence.of((run.site.run,))
+        texts = [value for value in leaves(args) if isinstance(value, str) and position(value) is None]
+        known = [*texts, *self._trials.subject.texts]
+        newest = {cell.label: cell for cell in reversed(editor.cells(candidate)) if cell.name in near}
+        for cell in newest.values() if texts else ():
+            is_free = cell.value not in known and not cell.is_key
+            if is_free and (cell.type.kind is Kind.TEXT or cell.type.name == "tsvector"):
+                value = texts[0].lower() if cell.type.name == "tsvector" else texts[0]
+                candidate = editor.changed(candidate, cell, value) or candidate
+        return candidate
 
     def _with_source_changed(self, candidate: Candidate, run: QueryRun, index: int, value: Any) -> Candidate | None:
         """Change the argument or the cell that a query's argument seems to come from."""
@@ -137,25 +142,23 @@ class QueryAiming:
         return changed
 
 
-def _with_added(rows: Rows, before: Rows, after: Rows) -> Rows | None:
-    """`rows`, and those that `after` adds to `before`. None if it also changes one."""
-    if any(after.get(table, [])[: len(own)] != own for table, own in before.items()):
-        return None
-    return rows | {table: [*rows.get(table, ()), *own[len(before.get(table, ())) :]] for table, own in after.items()}
+def first_runs(attempt: Attempt, unit: str) -> list[QueryRun]:
+    """Of each of the unit's own statements on a table."""
+    runs: dict[int, QueryRun] = {}
+    for run in attempt.trace.queries:
+        if run.site.unit == unit and _has_tables(run):
+            runs.setdefault(run.site.number, run)
+    return list(runs.values())
 
 
 def _has_tables(run: QueryRun) -> bool:
     return bool(run.site.run and (run.site.run.query.reads or run.site.run.query.writes))
 
 
-def _served(attempt: Attempt, run: QueryRun) -> tuple[int, int]:
+def served(attempt: Attempt, run: QueryRun) -> tuple[int, int]:
     counts = [each.rows for each in attempt.trace.queries if each.site is run.site]
     return sum(map(bool, counts)), sum(count is not None for count in counts)
 
 
 def _depth(attempt: Attempt) -> tuple[int, bool]:
     return len(attempt.trace.reached), attempt.ends_well
-
-
-def _fitness(attempt: Attempt) -> tuple[Any, ...]:
-    return attempt.candidate.origin == "generated", not attempt.candidate.before, attempt.merit, -attempt.candidate.size

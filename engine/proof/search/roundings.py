@@ -1,11 +1,10 @@
 """Makes each rounding go up, go down, and start from exactly half."""
 
-from collections import Counter
 from fractions import Fraction
 from math import gcd, lcm
 
 from engine.proof.search.candidates import Place
-from engine.proof.search.features import rounding, unit_of
+from engine.proof.search.features import is_kept, rounding, unit_of
 from engine.proof.search.scales import decimal, position, same
 from engine.proof.search.steering import Target, suspects
 from engine.proof.search.trials import Attempt, Trials
@@ -17,19 +16,25 @@ _MOST_NUDGES = 4
 class Roundings:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
-        self._tries: Counter[int] = Counter()
+        # Sites, each with whether its result reached the outcome.
+        self._tried: set[tuple[int, bool]] = set()
 
     def refine(self, base: Attempt) -> None:
-        seen_here = (each for each in base.trace.observations if each.site.kind == "rounding")
-        for site in dict.fromkeys(each.site for each in seen_here if each.site.unit == self._trials.subject.unit.id):
-            target = Target(base, site, 0)
-            if base.ends_well and rounding(target.seen) and not self._tries[site.number] and self._wanted(target):
-                self._tries[site.number] += 1
-                if not self._directly(target) and rounding(target.seen) != "exact" and not self._solve(target):
+        seen_here = [each for each in base.trace.observations if each.site.kind == "rounding" and rounding(each)]
+        own = (each.site for each in seen_here if each.site.unit == self._trials.subject.unit.id and base.ends_well)
+        for site in dict.fromkeys(own):
+            passes = [each for each in base.trace.observations if each.site is site]
+            turn = next((turn for turn, each in enumerate(passes) if rounding(each) not in (None, "exact")), 0)
+            target = Target(base, site, turn)
+            account = (site.number, is_kept(target.seen, base.trace))
+            if rounding(target.seen) and not {account, (site.number, True)} & self._tried and self._wanted(target):
+                self._tried.add(account)
+                if not self._directly(target) and not self._solve(target) and rounding(target.seen) != "exact":
                     self._solve(self._with_round_factors(target))
 
     def _wanted(self, target: Target) -> list[str]:
-        return [way for way in _FRACTIONS if ("rounding", target.site.number, way, "shown") not in self._trials.seen]
+        grade = "kept" if is_kept(target.seen, target.base.trace) else "shown"
+        return [way for way in _FRACTIONS if ("rounding", target.site.number, way, grade) not in self._trials.seen]
 
     def _directly(self, target: Target) -> bool:
         """An argument that is rounded as it comes in. The caller can send more places than its type keeps."""
@@ -59,10 +64,12 @@ class Roundings:
                 candidate = self._trials.editor.changed(candidate, place, value) or candidate
         attempt = self._trials.run(candidate)
         seen = target.seen_in(attempt)
-        return Target(attempt, target.site, 0) if attempt and seen and rounding(seen) else target
+        return Target(attempt, target.site, target.turn) if attempt and seen and rounding(seen) else target
 
     def _solve(self, target: Target) -> bool:
         """Whether it found the half."""
+        if not _may_be_inexact(target):
+            return False
         before, unit = position(target.seen.values[0]) or Fraction(), unit_of(target.seen.values[1])
         factors = sorted(self._factors(target)[:_MOST_NUDGES], key=lambda place: -float(place.value) / place.scale.step)
         for place in factors[:3]:
@@ -74,6 +81,8 @@ class Roundings:
                 continue
             assert moved is not None
             per_step = (moved - before) / size * scale.step / unit
+            if per_step.denominator == 1 and rounding(target.seen) == "exact":
+                continue
             for way in self._wanted(target):
                 steps = _steps_to(way, before / unit, per_step)
                 if steps and (value := scale.at(start + steps * scale.step)) is not None:
@@ -81,6 +90,12 @@ class Roundings:
             if "half" not in self._wanted(target):
                 return True
         return False
+
+
+def _may_be_inexact(target: Target) -> bool:
+    """A sum of cents is never rounded, whatever the cents are."""
+    before, after = target.seen.values
+    return unit_of(before) < unit_of(after) or rounding(target.seen) != "exact"
 
 
 def _steps_to(way: str, units: Fraction, per_step: Fraction) -> int | None:

@@ -85,7 +85,8 @@ class Scale:
     @property
     def largest(self) -> Fraction | None:
         if self.type.kind is Kind.INTEGER:
-            return Fraction(2 ** ((self.type.bits or 32) - (not self.type.unsigned)) - 1)
+            # Java's Long ends before BIGINT UNSIGNED does.
+            return Fraction(2 ** min((self.type.bits or 32) - (not self.type.unsigned), 63) - 1)
         if self.type.kind is Kind.DECIMAL and self.type.precision:
             return Fraction(10**self.type.precision - 1, 10 ** (self.type.scale or 0))
         return None

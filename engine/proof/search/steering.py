@@ -57,14 +57,30 @@ class Steering:
         self._pools = pools
         self._paths: dict[int, list[object]] = defaultdict(list)
         self._tries: Counter[tuple[int, bool]] = Counter()
+        # Each site with the truth that it has had, in so many of the novel attempts.
+        self._ways: set[tuple[int, bool]] = set()
+        self._read = 0
 
     def open_branches(self, base: Attempt) -> None:
         """Steer the tests that have always gone one way. Those of a callee only while something is not reached."""
-        ways = {(each.site.number, holds(each)) for one in self._trials.novel for each in one.trace.observations}
+        for attempt in self._trials.novel[self._read :]:
+            tests = (each for each in attempt.trace.observations if each.site.kind != "rounding")
+            self._ways.update((each.site.number, holds(each)) for each in tests if not _meets_null(each))
+        self._read = len(self._trials.novel)
         for target in self._targets(base):
             number, is_own = target.site.number, target.site.unit == self._trials.subject.unit.id
-            if (number, not holds(target.seen)) not in ways and (is_own or not self._trials.is_covered):
-                self._pursue(target, 4 if is_own else 1)
+            if (number, not holds(target.seen)) not in self._ways and (is_own or not self._trials.is_covered):
+                self._pursue(target, 4 if is_own else 2)
+
+    def past_the_error(self, base: Attempt) -> Attempt | None:
+        """Turn the last tests before an error, keeping all that got it so far. Gives an attempt that goes further."""
+        tests = [each for each in base.trace.observations if each.site.kind != "rounding" and state(each)]
+        for site in list(dict.fromkeys(each.site for each in reversed(tests)))[:3]:
+            target = Target(base, site, sum(each.site is site for each in tests) - 1)
+            for attempt in self._moves(target):
+                if attempt and (attempt.ends_well or _length(attempt) > _length(base)):
+                    return attempt
+        return None
 
     def refine(self, base: Attempt) -> None:
         """Steer the unit's tests until each has been seen to decide the way, from every side."""
@@ -74,7 +90,7 @@ class Steering:
             is_ordered = site.operation in ("<", "<=", ">", ">=", "least", "greatest")
             is_settled = len(decided) >= 2 + is_ordered or {"value"} == decided
             if site.unit == self._trials.subject.unit.id and not is_settled:
-                self._pursue(target, 4 if site.is_arm else 2)
+                self._pursue(target, 6 if site.is_arm else 2)
 
     def _targets(self, base: Attempt) -> Iterator[Target]:
         passes: dict[ValueSite, list[Observation]] = defaultdict(list)
@@ -90,7 +106,7 @@ class Steering:
         number, base = target.site.number, target.base
         # A start with a NULL in it seldom leads anywhere, and must not use up the tries of a better one.
         account = (number, None in target.seen.values)
-        start = (base.path, account, state(target.seen))
+        start = (self._way(base), account, state(target.seen))
         if start in self._paths[number] or self._tries[account] >= (1 if account[1] else most_tries):
             return
         self._paths[number].append(start)
@@ -107,8 +123,17 @@ class Steering:
         is_value = target.site.operation in ("least", "greatest", "coalesce")
         for attempt, seen in members:
             others = (other for other, theirs in members if holds(theirs) != holds(seen))
-            if any(_way(other) != _way(attempt) or (is_value and attempt.ends_well) for other in others):
+            if any(self._part_ways(target, attempt, other) or (is_value and attempt.ends_well) for other in others):
                 self._trials.credit(attempt, ("decides", target.site.number, state(seen)))
+
+    def _way(self, attempt: Attempt) -> object:
+        """Without the queries' points, which the rows decide and not the tests."""
+        return attempt.points - self._trials.subject.query_points, attempt.ends_well
+
+    def _part_ways(self, target: Target, first: Attempt, second: Attempt) -> bool:
+        """Within a loop, other passes may make up for the points, so there the number of steps tells."""
+        is_in_loop = sum(each.site is target.site for each in target.base.trace.observations) > 1
+        return self._way(first) != self._way(second) or (is_in_loop and _length(first) != _length(second))
 
     def _moves(self, target: Target) -> Iterator[Attempt | None]:
         site, seen = target.site, target.seen
@@ -231,6 +256,8 @@ class Steering:
             if (last := next(reversed(gaps))) != best and gaps[last] != gaps[best]:
                 slope = (gaps[last] - gaps[best]) / (last - best)
         best = min(gaps, key=lambda each: abs(gaps[each]))
+        if abs(gaps[best]) >= abs(first_gap) and min(gaps.values()) * max(gaps.values()) > 0:
+            return
         is_whole = all(gap.denominator == 1 for gap in gaps.values())
         for sign in (1, -1):
             stride = max(scale.step, 1 / abs(slope)) if is_whole else scale.step
@@ -259,13 +286,16 @@ class Steering:
                 return
 
 
+def _meets_null(seen: Observation) -> bool:
+    return seen.site.kind == "comparison" and seen.site.operation != "<=>" and state(seen) in ("null", None)
+
+
+def _length(attempt: Attempt) -> int:
+    return len(attempt.trace.observations) + len(attempt.trace.queries)
+
+
 def _gap(seen: Observation | None) -> Fraction | None:
     if seen is None or len(seen.values) < 2:
         return None
     left, right = position(seen.values[0]), position(seen.values[1])
     return None if left is None or right is None else left - right
-
-
-def _way(attempt: Attempt) -> object:
-    """Within a loop, the same points can be reached by other passes."""
-    return attempt.path, len(attempt.trace.queries)

@@ -8,7 +8,7 @@ from engine.ir.probes import QuerySite
 from engine.proof.calls import inputs_of
 from engine.proof.data.layout import Layout, Shape
 from engine.proof.search.influence import Influence
-from engine.proof.tracing.explorer import ProbedProject
+from engine.proof.tracing.explorer import ProbedProject, temporary_tables
 from engine.sql.module import Module
 from engine.sql.types import SqlType
 
@@ -17,9 +17,6 @@ _LEXEME = re.compile(
 )
 # An INSERT moves a counter, and what follows may read it.
 _MOVING = {"insert", "nextval", "rand", "random", "uuid", "uuid_short", "gen_random_uuid", "clock_timestamp"}
-_CREATES_TEMPORARY = re.compile(
-    r"(?i)\bCREATE\s+(?:LOCAL\s+)?TEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?[`\"]?([\w$]+)"
-)
 
 
 class Subject:
@@ -29,9 +26,14 @@ class Subject:
         self.unit = project.units[unit_id]
         self.routine = next((each for each in module.routines if each.id == unit_id), None)
         self.layout = Layout(module.catalog)
-        self.points = frozenset(point.number for point in project.probes.points_of(unit_id))
+        points = project.probes.points_of(unit_id)
+        self.points = frozenset(point.number for point in points)
+        self.query_points = frozenset(point.number for point in points if point.kind in ("query", "change"))
         self._reachable = project.reachable(unit_id)
-        self.influence = Influence(project.probes.routines[each] for each in self._reachable)
+
+    @cached_property
+    def influence(self) -> Influence:
+        return Influence(self.project.probes.routines[each] for each in self._reachable)
 
     @cached_property
     def parameters(self) -> dict[str, SqlType]:
@@ -78,25 +80,39 @@ class Subject:
         return [shape for shape in self.layout.shapes if shape.table.name.lower() in self.words]
 
     @cached_property
+    def filled(self) -> list[str]:
+        """The tables that it inserts into."""
+        queries = (query for each in self._reachable for query in self.project.probes.routines[each].queries())
+        names = {write.table.lower() for query in queries for write in query.writes if write.event == "INSERT"}
+        return [shape.name for shape in self.tables if shape.table.name.lower() in names]
+
+    @cached_property
     def has_dynamic_sql(self) -> bool:
         sites = self.project.probes.sites
         return any(isinstance(site, QuerySite) and not site.run and site.unit in self._reachable for site in sites)
+
+    @cached_property
+    def has_triggers(self) -> bool:
+        return any(each.kind == "trigger" for each in self.module.routines)
 
     @cached_property
     def reads_moving_values(self) -> bool:
         return bool(self.words & _MOVING)
 
     @cached_property
+    def creates_tables(self) -> bool:
+        return bool(temporary_tables(self.source))
+
+    @cached_property
     def preparers(self) -> list[str]:
         """The units that create a temporary table which this one uses and does not create."""
-        needed = self.words - _temporary_tables(self.source)
+        needed = self.words - temporary_tables(self.source)
         found = []
-        for unit in self.project.units.values():
-            if unit.binding and (created := needed & _temporary_tables(unit.source)):
+        # One that takes arguments is likelier to put a row in.
+        for unit in sorted(
+            self.project.units.values(), key=lambda each: not (each.binding and each.binding.parameters)
+        ):
+            if unit.binding and (created := needed & temporary_tables(unit.source)):
                 found.append(unit.id)
                 needed -= created
         return found
-
-
-def _temporary_tables(source: str) -> set[str]:
-    return {name.lower() for name in _CREATES_TEMPORARY.findall(source)}

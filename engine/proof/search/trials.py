@@ -69,6 +69,8 @@ class Trials:
         self.runs = 0
         self._explorer = explorer
         self._limit = 0
+        # After a commit every table is looked at.
+        self._runs_per_clean_up = 5 + len(subject.layout.shapes) // 8
         self._most_queries = _FEW_QUERIES
         self._known: dict[str, Attempt | None] = {}
         self._overlong: set[str] = set()
@@ -121,23 +123,38 @@ class Trials:
         self.seen.update(features)
 
     def trace(self, candidate: Candidate) -> Trace:
-        if self.runs >= self._limit:
-            raise Spent
+        self._spend()
         setup = setup_statements(candidate.rows, self.subject.module.catalog)
         before = [self._call(each.routine, each.args) for each in candidate.before]
         trace = self._explorer.run(self._call(self.subject.unit.id, candidate.args), setup, before, self._most_queries)
-        self.runs += 1 + trace.round_trips // _QUERIES_PER_RUN
+        self.runs += trace.round_trips // _QUERIES_PER_RUN + self._runs_per_clean_up * trace.committed
         for run in trace.queries:
             run.args[:] = map(_off_the_clock, run.args)
         for seen in trace.observations:
             seen.values[:] = map(_off_the_clock, seen.values)
         return trace
 
+    def stored(self, candidate: Candidate, cell: Place) -> list[str | None]:
+        """What the cell's column really holds, once the triggers have run."""
+        assert cell.table
+        self._spend()
+        layout, call = self.subject.layout, self._call(self.subject.unit.id, candidate.args)
+        query = f"SELECT {layout.quoted(cell.path[1])} FROM {layout.sql_name(cell.table.table)}"
+        return self._explorer.stored(call, setup_statements(candidate.rows, layout.catalog), query)
+
+    def _spend(self) -> None:
+        if self.runs >= self._limit:
+            raise Spent
+        self.runs += 1
+
     def _recorded(self, candidate: Candidate, trace: Trace) -> Attempt:
         attempt = Attempt(candidate, trace, trace.reached & self.subject.points, features_of(trace, self.subject))
         self.attempts.append(attempt)
         if not attempt.features <= self.seen:
             self.novel.append(attempt)
+            # The first to show a point has plain values. Later ones sit on bounds, where two formulas may agree.
+            first = (each for each in attempt.features - self.seen if each[0] == "point shown" and "in full" in each)
+            attempt.features |= {("everyday", each[1]) for each in first}
             self.seen |= attempt.features
         return attempt
 

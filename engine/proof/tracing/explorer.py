@@ -16,6 +16,7 @@ from engine.proof.values import Tree
 from engine.sql.module import Module
 from engine.toolchain.jvm import Jvm, JvmStopped
 from engine.translate import translate
+from engine.translation import Translation
 
 _SECONDS = 10.0
 MOST_QUERIES = 1500
@@ -26,6 +27,10 @@ _FRESH_SESSION = {
 }
 _OUT_OF_TIME = re.compile("maximum statement execution time|due to statement timeout")
 _USED_UP = re.compile(r"auto-increment value|nextval: reached|Duplicate entry '(?:127|255|32767|65535|\d{7,})' for key")
+_CREATES_TEMPORARY = re.compile(
+    r"(?i)\bCREATE\s+(?:LOCAL\s+)?TEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?[`\"]?([\w$]+)"
+)
+_DROP = re.compile(r"(?i)\bDROP\s+(TABLE\s+(?:IF\s+EXISTS\s+)?`?([\w$]+)`?(?=\s*<))")
 # In MySQL these leave something on the connection that a rollback does not take away.
 _SESSION_STATE = re.compile(r"(?i)(?<![\w`'\"])@|\b(?:TEMPORARY|PREPARE|GET_LOCK)\b")
 
@@ -37,7 +42,7 @@ class ProbedProject:
         self.probes = Probes()
         self.options = options
         translation = translate(module, options, excluded, probes=self.probes)
-        self.files = translation.files
+        self.files = _without_needless_commits(translation) if options.dialect is Dialect.MYSQL else translation.files
         self.manifest = translation.manifest
         self.units = {unit.id: unit for unit in self.manifest.units}
         self.mark_the_session = self._marking_the_session() if options.dialect is Dialect.MYSQL else set()
@@ -64,6 +69,21 @@ class ProbedProject:
         return found
 
 
+def temporary_tables(source: str) -> set[str]:
+    """The lower-case names of those that the text creates."""
+    return {name.lower() for name in _CREATES_TEMPORARY.findall(source)}
+
+
+def _without_needless_commits(translation: Translation) -> dict[str, str]:
+    """MySQL's DROP TABLE commits even where the table is a temporary one, unless it says so."""
+    names = temporary_tables("\n".join(unit.source for unit in translation.manifest.units))
+
+    def said(drop: re.Match[str]) -> str:
+        return f"DROP TEMPORARY {drop[1]}" if drop[2].lower() in names else drop[0]
+
+    return {path: _DROP.sub(said, text) if path.endswith(".xml") else text for path, text in translation.files.items()}
+
+
 class Explorer:
     def __init__(self, project: ProbedProject, jvm: Jvm, database: Database, clean_up: Callable[[], None]) -> None:
         """`jvm` is the explorer's own, and `database` has empty tables.
@@ -85,6 +105,13 @@ class Explorer:
         self, call: Call, setup: Sequence[str], before: Sequence[Call] = (), most_queries: int = MOST_QUERIES
     ) -> Trace:
         """`setup` is the SQL that puts the case's rows in, and `before` are calls to make first."""
+        return self._explore(call, setup, before, mostQueries=most_queries)
+
+    def stored(self, call: Call, setup: Sequence[str], query: str) -> list[str | None]:
+        """What a query of one column gives after `setup`, which a trigger may have had a hand in. No call is made."""
+        return self._explore(call, setup, (), read=query).value or []
+
+    def _explore(self, call: Call, setup: Sequence[str], before: Sequence[Call], **fields: object) -> Trace:
         try:
             if call.unit.id not in self._connections:
                 self._connections[call.unit.id] = self._side.start(call)
@@ -96,8 +123,8 @@ class Explorer:
                 session=_FRESH_SESSION[self.project.options.dialect],
                 setup=list(setup),
                 calls=[self._request(each) for each in (*before, call)],
-                mostQueries=most_queries,
                 reconnect=any(each.unit.id in self.project.mark_the_session for each in (*before, call)),
+                **fields,
             )
         except NotRun as problem:
             return Trace(unusable=str(problem))

@@ -39,6 +39,8 @@ class Trace:
     value: Any = None
     # How many queries it ran; `queries` has only the first passes of a loop.
     round_trips: int = 0
+    # Whether DDL committed it, so that the tables had to be emptied.
+    committed: bool = False
     # Why it is no case at all: its rows were refused, an argument does not fit, or it ran too long.
     unusable: str | None = None
     too_long: bool = False

@@ -7,9 +7,12 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -30,7 +33,11 @@ final class Exploration implements AutoCloseable {
             execute(request.get("session").asText());
             execute("SAVEPOINT " + START);
             if (setUp(request.get("setup"), reply)) {
-                call(application, request, reply);
+                if (request.has("read")) {
+                    reply.put("value", firstColumn(request.get("read").asText()));
+                } else {
+                    call(application, request, reply);
+                }
             }
         } finally {
             // MySQL's DDL commits, and takes the savepoint with it.
@@ -54,6 +61,20 @@ final class Exploration implements AutoCloseable {
             }
         }
         return true;
+    }
+
+    private List<String> firstColumn(String query) {
+        List<String> values = new ArrayList<>();
+        try (Statement statement = connection.createStatement();
+                ResultSet rows = statement.executeQuery(query)) {
+            while (rows.next()) {
+                values.add(rows.getString(1));
+            }
+        } catch (SQLException unreadable) {
+            // The scripts define the table, but it was not created.
+            return List.of();
+        }
+        return values;
     }
 
     private void call(Application application, JsonNode request, Map<String, Object> reply) throws Exception {

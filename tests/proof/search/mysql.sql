@@ -1,0 +1,61 @@
+CREATE TABLE member (
+    id INT AUTO_INCREMENT PRIMARY KEY,
+    name VARCHAR(20) NOT NULL,
+    status VARCHAR(8) NOT NULL CHECK (status IN ('OPEN', 'SHUT')),
+    joined DATE NOT NULL,
+    credit DECIMAL(10, 2) NOT NULL
+);
+CREATE TABLE purchase (
+    id INT AUTO_INCREMENT PRIMARY KEY,
+    receipt VARCHAR(12) NOT NULL UNIQUE,
+    member_id INT NOT NULL,
+    amount DECIMAL(10, 2) NOT NULL,
+    bought DATE NOT NULL,
+    FOREIGN KEY (member_id) REFERENCES member (id)
+);
+
+DELIMITER $$
+CREATE FUNCTION discount(p_member INT, p_day DATE, p_amount DECIMAL(10, 2)) RETURNS DECIMAL(10, 2) READS SQL DATA
+BEGIN
+    DECLARE v_joined DATE;
+    DECLARE v_visits INT;
+    SELECT joined INTO v_joined FROM member WHERE id = p_member AND status = 'OPEN';
+    SELECT COUNT(*) INTO v_visits FROM purchase WHERE member_id = p_member AND bought < p_day;
+    IF DATEDIFF(p_day, v_joined) > 1234 AND p_amount * 3 >= 7500 THEN
+        RETURN p_amount * 0.125;
+    ELSEIF v_visits >= 4 THEN
+        RETURN 5;
+    END IF;
+    RETURN 0;
+END$$
+
+CREATE PROCEDURE buy(p_member INT, p_receipt VARCHAR(12), p_amount DECIMAL(10, 2), OUT p_result VARCHAR(10))
+BEGIN
+    DECLARE EXIT HANDLER FOR 1062 BEGIN ROLLBACK; SET p_result = 'twice'; END;
+    START TRANSACTION;
+    UPDATE member SET credit = credit - p_amount WHERE id = p_member;
+    INSERT INTO purchase (receipt, member_id, amount, bought) VALUES (p_receipt, p_member, p_amount, '2025-01-01');
+    COMMIT;
+    SET p_result = 'done';
+END$$
+
+CREATE PROCEDURE stage(p_amount DECIMAL(10, 2))
+BEGIN
+    CREATE TEMPORARY TABLE basket (amount DECIMAL(10, 2));
+    INSERT INTO basket VALUES (p_amount);
+END$$
+
+CREATE PROCEDURE staged() SELECT amount FROM basket$$
+
+CREATE FUNCTION triangle(p_size INT) RETURNS BIGINT DETERMINISTIC
+BEGIN
+    DECLARE v_sum BIGINT DEFAULT 0;
+    WHILE p_size > 0 DO
+        SET v_sum = v_sum + p_size, p_size = p_size - 1;
+    END WHILE;
+    IF v_sum < 0 THEN
+        RETURN NULL;
+    END IF;
+    RETURN v_sum;
+END$$
+DELIMITER ;

@@ -1,0 +1,72 @@
+CREATE TABLE member (
+    id serial PRIMARY KEY,
+    name varchar(20) NOT NULL,
+    status varchar(8) NOT NULL CHECK (status IN ('OPEN', 'SHUT')),
+    joined date NOT NULL,
+    credit numeric(10, 2) NOT NULL
+);
+CREATE TABLE purchase (
+    id serial PRIMARY KEY,
+    receipt varchar(12) NOT NULL UNIQUE,
+    member_id int NOT NULL REFERENCES member,
+    amount numeric(10, 2) NOT NULL,
+    bought date NOT NULL
+);
+CREATE TYPE item AS (code text, quantity int);
+
+CREATE FUNCTION discount(p_member int, p_day date, p_amount numeric) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+    v_joined date;
+    v_visits int;
+BEGIN
+    SELECT joined INTO v_joined FROM member WHERE id = p_member AND status = 'OPEN';
+    SELECT count(*) INTO v_visits FROM purchase WHERE member_id = p_member AND bought < p_day;
+    IF p_day - v_joined > 1234 AND p_amount * 3 >= 7500 THEN
+        RETURN round(p_amount * 0.125, 2);
+    ELSIF v_visits >= 4 THEN
+        RETURN 5;
+    END IF;
+    RETURN 0;
+END $$;
+
+CREATE FUNCTION buy(p_member int, p_receipt text, p_amount numeric) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE member SET credit = credit - p_amount WHERE id = p_member;
+    INSERT INTO purchase (receipt, member_id, amount, bought) VALUES (p_receipt, p_member, p_amount, '2025-01-01');
+    RETURN 'done';
+EXCEPTION WHEN unique_violation THEN
+    RETURN 'twice';
+END $$;
+
+CREATE FUNCTION weigh(p_items item[], p_gift boolean DEFAULT false) RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    v_item item;
+BEGIN
+    FOREACH v_item IN ARRAY p_items LOOP
+        IF v_item.code LIKE 'BULK-%' AND v_item.quantity = 144 AND p_gift THEN
+            RETURN 1;
+        END IF;
+    END LOOP;
+    RETURN 0;
+END $$;
+
+CREATE FUNCTION rows_in(p_table text) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_count bigint;
+BEGIN
+    EXECUTE format('SELECT count(*) FROM %I', p_table) INTO v_count;
+    RETURN v_count;
+END $$;
+
+CREATE FUNCTION triangle(p_size int) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_sum bigint := 0;
+BEGIN
+    FOR i IN 1..p_size LOOP
+        v_sum := v_sum + i;
+    END LOOP;
+    IF v_sum < 0 THEN
+        RETURN NULL;
+    END IF;
+    RETURN v_sum;
+END $$;

@@ -1,0 +1,159 @@
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from unittest.mock import patch
+
+import pytest
+
+from engine.options import Dialect, Options
+from engine.proof.calls import resolve_cases
+from engine.proof.data.maker import RowMaker
+from engine.proof.data.setup import setup_statements
+from engine.proof.database import ServerError
+from engine.proof.sandbox import Sandbox
+from engine.proof.search.cover import MOST_CASES
+from engine.proof.search.features import rounding
+from engine.proof.search.finder import find_cases
+from engine.proof.tracing.coverage import coverage_of
+from engine.proof.tracing.explorer import Explorer, ProbedProject
+from engine.sql.reader import read_module
+from engine.sql.source import SourceFile
+
+LOOSE = "SELECT name FROM member WHERE status = 'OPEN' AND credit >= ? AND id IN (1, 2);"
+only_mysql = pytest.mark.parametrize("shop", [Dialect.MYSQL], indirect=True)
+only_postgres = pytest.mark.parametrize("shop", [Dialect.POSTGRES], indirect=True)
+
+
+@dataclass(eq=False)
+class Shop:
+    sandbox: Sandbox
+    explorer: Explorer
+
+    @property
+    def module(self):
+        return self.sandbox.database.module
+
+    def search(self, name, **options):
+        project = self.explorer.project
+        unit = next(each for each in project.manifest.units if name in (each.name, each.kind))
+        maker = RowMaker(self.module.catalog, {}, self.module.statements, self.module.routines)
+        return find_cases(unit.id, self.module, self.explorer, maker, **{"seed": 1, **options})
+
+    def missed(self, name):
+        cases = found(self, name)
+        reached = set().union(*(each.trace.reached for each in cases))
+        return coverage_of(self.explorer.project.probes, cases[0].case.routine, reached).missed
+
+    def outcomes(self, name):
+        cases = [each.case for each in found(self, name)]
+        for call in resolve_cases(cases, self.module, self.explorer.project.manifest):
+            setup = setup_statements(call.case.rows, self.module.catalog)
+            yield self.sandbox.observe(lambda call=call: outcome_of(self.sandbox, call), setup)
+
+    @contextmanager
+    def redefined(self, routine, source):
+        self._define(routine, source)
+        try:
+            yield
+        finally:
+            self._define(routine, routine.statement.span.text)
+
+    def _define(self, routine, source):
+        keeper = self.sandbox.database.keeper
+        if self.module.dialect is Dialect.MYSQL:
+            keeper.query(f"DROP FUNCTION app.{routine.name}")
+            keeper.query(source.replace("FUNCTION ", "FUNCTION app."))
+        else:
+            keeper.execute(source.replace("FUNCTION ", "OR REPLACE FUNCTION public."))
+
+
+def outcome_of(sandbox, call):
+    try:
+        with sandbox.database.session(call) as session:
+            return session.call(call)
+    except ServerError as error:
+        return {"error": error.sqlstate}
+
+
+@cache
+def found(shop, name):
+    return shop.search(name)
+
+
+@pytest.fixture(scope="module", params=list(Dialect))
+def shop(request, jvm):
+    dialect, server = request.param, request.getfixturevalue(f"{request.param}_server")
+    text = (Path(__file__).parent / f"{dialect}.sql").read_text()
+    module = read_module([SourceFile("shop.sql", text)], dialect, SourceFile("loose.sql", LOOSE))
+    with Sandbox(server, module) as sandbox:
+        sandbox.use_seed_rows(False)
+        project = ProbedProject(module, Options(dialect=dialect))
+        yield Shop(sandbox, Explorer(project, jvm, sandbox.database, sandbox.reset))
+
+
+@pytest.mark.parametrize("name", ["discount", "buy", "statement"])
+def test_few_made_up_cases_reach_everything(shop, name):
+    assert shop.missed(name) == []
+    assert len(found(shop, name)) <= MOST_CASES
+    assert {each.case.origin for each in found(shop, name)} == {"generated"}
+
+
+def test_the_cases_tell_a_routine_from_one_that_is_slightly_wrong(shop):
+    faults = [
+        ("> 1234", ">= 1234"),
+        (">= 7500", "> 7500"),
+        (">= 4 THEN", "> 4 THEN"),
+        (" AND p_amount * 3 >= 7500", ""),
+        (" AND status = 'OPEN'", ""),
+        ("bought < p_day", "bought <= p_day"),
+        ("member_id = p_member AND ", ""),
+    ]
+    [right] = (each for each in shop.module.routines if each.name == "discount")
+    source = right.statement.span.text
+    outcomes = list(shop.outcomes("discount"))
+    for old, new in faults:
+        assert old in source
+        with shop.redefined(right, source.replace(old, new)):
+            assert any(a != b for a, b in zip(outcomes, shop.outcomes("discount"), strict=True)), old
+
+
+def test_a_rounding_is_seen_from_every_side(shop):
+    roundings = (seen for each in found(shop, "discount") for seen in each.trace.observations)
+    products = [seen for seen in roundings if seen.site.kind == "rounding" and "multiply" in repr(seen.site.operands)]
+    assert {rounding(seen) for seen in products} >= {"up", "down", "half"}
+
+
+def test_the_same_seed_gives_the_same_cases(shop):
+    first = [each.case for each in found(shop, "buy")]
+    assert [each.case for each in shop.search("buy")] == first
+    assert [each.case for each in shop.search("buy", seed=2)] != first
+
+
+@pytest.mark.parametrize("budget", [1, 25])
+def test_the_budget_bounds_the_runs(shop, budget):
+    with patch.object(shop.explorer, "run", wraps=shop.explorer.run) as run:
+        assert shop.search("discount", budget=budget)
+    assert run.call_count <= budget
+
+
+def test_an_endless_loop_gives_no_case_and_dead_code_stays_missed(shop):
+    assert not any(each.trace.unusable for each in found(shop, "triangle"))
+    assert [each.text.rstrip(";") for each in shop.missed("triangle")] == ["v_sum < 0", "RETURN NULL"]
+
+
+@only_mysql
+def test_a_temporary_table_is_filled_by_an_earlier_call(shop):
+    assert shop.missed("staged") == []
+    assert all(each.case.before[0].routine == "stage" for each in found(shop, "staged"))
+
+
+@only_postgres
+@pytest.mark.parametrize("name", ["weigh", "rows_in"])
+def test_arrays_composites_and_dynamic_sql(shop, name):
+    assert shop.missed(name) == []
+
+
+@only_postgres
+def test_a_default_is_left_out(shop):
+    assert any("p_gift" not in each.case.args for each in found(shop, "weigh"))
