@@ -160,8 +160,8 @@ class Aimer:
             source = self._next(waiting, conditions, scene, shuffles)
             waiting.remove(source)
             due = [each for each in conditions if source in each.sources and each.sources.isdisjoint(waiting)]
-            is_last = not any(other in goal.sources for other in waiting) and source in goal.sources
-            is_new = anew and (is_last or shuffles or self.rng.random() >= self.draft.sharing)
+            is_last = source in goal.sources and all(each.is_single for each in waiting if each in goal.sources)
+            is_new = anew and not source.is_single and (is_last or shuffles or self.rng.random() >= self.draft.sharing)
             row = self._row(source, due, scene, is_new=is_new)
             row = row or self._row_then_others(source, due, conditions, scene, is_new=is_new)
             if row is None:

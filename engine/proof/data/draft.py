@@ -14,13 +14,15 @@ from engine.proof.data.rules import Rules
 from engine.proof.data.scalars import NUMBERS, Unfit, integer_range, written
 from engine.proof.data.scene import Scene
 from engine.proof.data.solver import Solver
-from engine.proof.data.terms import Call, Cell, Source, call
+from engine.proof.data.terms import Call, Cell, Source
 from engine.sql.catalog import Column
 from engine.sql.types import Kind
 
 _ATTEMPTS = 5
 _DEEPEST = 14
 _MOST_ROWS = 150
+# Retries nest, so one change gives up after this many.
+_MOST_SOLVES = 400
 _PLAIN_DEFAULT = re.compile(r"\(?(?:'([^'\\]*)'|(-?[\d.]+|true|false))\)?(?:::.*)?", re.IGNORECASE)
 
 
@@ -39,6 +41,7 @@ class Draft:
         self.keeps_asked_cells = False
         # The chance that a new row takes a parent that is there already.
         self.sharing = 0.6
+        self._solves = 0
 
     def attempt(self, change: Callable[[], object]) -> bool:
         """Makes the change, and takes all of it back if it gives nothing."""
@@ -69,7 +72,7 @@ class Draft:
             return None
         for attempt in range(_ATTEMPTS if len(self._waiting) < 2 else 2):
             row = self._drawn(shape, fixed, reuses=attempt < 2)
-            if not self._solve(source, row, [*conditions, *self._numbering(shape)], scene, fixed):
+            if not self._solve_new(source, row, conditions, scene, fixed):
                 if attempt:
                     return None
             elif not self.holder(shape, row) and self.attempt(partial(self._put, shape, row)):
@@ -80,12 +83,8 @@ class Draft:
         """A row that meets the conditions and its table's CHECKs. It is not put in."""
         shape = source.shape
         row = {column.name: self.fresh(shape, column.name) for column in shape.stored}
-        return row if self._solve(source, row, [*conditions, *self._numbering(shape)], scene, ()) else None
-
-    def _numbering(self, shape: Shape) -> list[Call]:
-        """That a new row's key is the one which a trigger will give it."""
-        own = self.rules.of(shape)
-        return [call("=", self.rules.cell(own.source, name), term) for name, term in own.numbered.items()]
+        numbering = self.rules.of(shape).numberings[0]
+        return row if self._solve(source, row, [*conditions, *numbering], scene, ()) else None
 
     def adjust(
         self,
@@ -139,9 +138,9 @@ class Draft:
     def fresh(self, shape: Shape, name: str, depth: int = 0) -> Any:
         """A value that suits the column's own CHECKs, and those of the key that it refers to."""
         column, own = shape.columns[name], self.rules.of(shape)
-        if name in own.numbered:
+        if name in own.assigned:
             row = {each.name: self._plain(shape, each) for each in shape.stored}
-            if self._solve(own.source, row, self._numbering(shape), None, ()):
+            if self._solve_new(own.source, row, (), None, ()):
                 return row[name]
         for link in shape.links if depth < _DEEPEST else ():
             if name in link.columns:
@@ -162,6 +161,9 @@ class Draft:
         self, source: Source, row: Row, conditions: Sequence[Call], scene: Scene | None, frozen: Collection[str]
     ) -> bool:
         shape, own = source.shape, self.rules.of(source.shape)
+        self._solves += 1
+        if self._solves > _MOST_SOLVES:
+            return False
 
         def fitted(cell: Cell, value: Any) -> Any:
             return (
@@ -173,6 +175,16 @@ class Draft:
         scene = (scene or self.scene).with_rows({source: row, own.source: row})
         frozen = {*frozen, *self._asked.get(id(row), ())} if self.keeps_asked_cells else frozen
         return Solver(scene, row, conditions, own.checks, frozen, fitted, self.rules.values, self.rng).solve()
+
+    def _solve_new(
+        self, source: Source, row: Row, conditions: Sequence[Call], scene: Scene | None, frozen: Collection[str]
+    ) -> bool:
+        drawn = dict(row)
+        for numbering in self.rules.of(source.shape).numberings:
+            if self._solve(source, row, [*conditions, *numbering], scene, frozen):
+                return True
+            row.update(drawn)
+        return False
 
     def _drawn(self, shape: Shape, fixed: Mapping[str, Any], *, reuses: bool) -> Row:
         row = {column.name: self._usual(shape, column) for column in shape.stored} | dict(fixed)

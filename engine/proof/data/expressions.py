@@ -240,8 +240,14 @@ class ExpressionReader:
     def _scalar(self, node: exp.Expr) -> Term:
         goal, outputs = self._read_query(node)
         value = outputs[0][1] if outputs else OPAQUE
+        if not goal.sources and goal.conditions:
+            value = call("if", call("and", *goal.conditions), value, Constant(None))
         if self._variables is not None:
             return picked(goal, value)
+        names = {self.tree.name(function).lower() for function in node.find_all(exp.Anonymous)}
+        if names.isdisjoint((*_AGGREGATES, "count")) and not node.find(exp.Limit, exp.Fetch, exp.GroupConcat):
+            for source in goal.sources:
+                source.is_single = True
         self.goal.extras.append(goal)
         if isinstance(value, Count):
             return Count(goal) if goal.sources else OPAQUE

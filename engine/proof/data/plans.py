@@ -215,7 +215,8 @@ class _StatementReader:
             self.reader.goal.conditions += self.rules.bounds(table, source)
             return [self.rules.cell(source, column.name) for column in relation.columns or ()]
         if table:
-            return self._nested(table, lambda: self._view(table)) if table.kind == "view" else []
+            # A temporary table that was made from a query is read as a view, whose variables are unknown.
+            return self._nested(table, lambda: self._view(table))
         if isinstance(node, exp.Subquery | exp.Values):
             return [value for _, value in self._inline(node.this if isinstance(node, exp.Subquery) else node)]
         if isinstance(node, exp.Unnest):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
 from engine.ir.analysis.resolver import Resolver
 from engine.ir.lowering.schema import Schema, Surroundings
@@ -9,7 +10,19 @@ from engine.proof.data.bodies import Bodies
 from engine.proof.data.declared import Declared
 from engine.proof.data.expressions import ExpressionReader
 from engine.proof.data.layout import Layout, Shape
-from engine.proof.data.terms import OPAQUE, Call, Cell, Goal, Source, Term, call, conjuncts, substituted
+from engine.proof.data.terms import (
+    OPAQUE,
+    Call,
+    Cell,
+    Constant,
+    Goal,
+    Source,
+    Term,
+    call,
+    cells_of,
+    conjuncts,
+    substituted,
+)
 from engine.proof.data.values import Values
 from engine.sql.catalog import Table
 from engine.sql.expression_parser import Grammar
@@ -30,9 +43,15 @@ class RowRules:
     before: list[Call] = field(default_factory=list)
     after: list[Call] = field(default_factory=list)
     reads: list[Shape] = field(default_factory=list)
-    # Columns of a key that a trigger fills.
-    numbered: dict[str, Term] = field(default_factory=dict)
+    # The columns that a trigger fills: those of keys, and others whose given value plays no part.
+    assigned: dict[str, Term] = field(default_factory=dict)
+    # That a new row holds what the trigger will give it, from the strictest form to the least that is needed.
+    numberings: list[list[Call]] = field(default_factory=list)
     generated: dict[str, Term] = field(default_factory=dict)
+
+
+def _null_for(own: Term, cell: Cell) -> Term:
+    return Constant(None) if cell == own else cell
 
 
 class Rules:
@@ -42,7 +61,7 @@ class Rules:
         self._declared = Declared(catalog, module.statements)
         self.bodies = Bodies(self, self._schema, module)
         self._rules: dict[Shape, RowRules] = {}
-        self._views: dict[tuple[str, str], Resolver | None] = {}
+        self._views: dict[Span, Resolver | None] = {}
         self.layout = Layout(self._schema.catalog)
         self.values = Values(catalog.dialect)
         for table, columns in self._declared.unique_expressions:
@@ -68,7 +87,20 @@ class Rules:
         own.before, own.after = ([test for test in each if test.counts] for each in (tests, triggered.after))
         goals = (count.goal for test in (*own.before, *own.after) for count in test.counts if count.goal)
         own.reads = list(dict.fromkeys(source.shape for goal in goals for source in goal.sources))
-        own.numbered = {name: term for name, term in triggered.assigned.items() if any(name in k for k in shape.keys)}
+        keys, strict_keys, others = [], [], []
+        for name, term in triggered.assigned.items():
+            cell = self.cell(own.source, name)
+            if any(name in key for key in shape.keys):
+                # Where a trigger numbers only some kinds of row, those are the kinds that routines expect.
+                strict = substituted(call("same", term), partial(_null_for, cell))
+                keys.append(call("=", cell, term))
+                strict_keys.append(call("=", cell, strict))
+            elif cell not in cells_of(term):
+                others.append(call("=", cell, term))
+            else:
+                continue
+            own.assigned[name] = term
+        own.numberings = [strict_keys + others] * bool(others) + [strict_keys] * bool(keys) + [keys]
 
     def cell(self, source: Source, name: str) -> Term:
         """A column of the source's row. A generated one is its expression."""
@@ -86,9 +118,9 @@ class Rules:
         return list(conjuncts(self._term(text, source))) if text else []
 
     def view(self, view: Table) -> Resolver | None:
-        if (key := (view.schema, view.name)) not in self._views:
-            self._views[key] = self._resolved(view.query, view) if view.query else None
-        return self._views[key]
+        if view.query and view.query not in self._views:
+            self._views[view.query] = self._resolved(view.query, view)
+        return self._views[view.query] if view.query else None
 
     def _any_partition(self, table: Table, source: Source) -> list[Call]:
         parts = self.layout.partitions(table)

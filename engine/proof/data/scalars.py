@@ -49,10 +49,13 @@ class Period:
 def as_number(value: Any) -> Decimal:
     if isinstance(value, Period):
         return value.days
-    with suppress(ArithmeticError, TypeError, ValueError):
-        if (number := Decimal(str(value) if isinstance(value, float) else value)).is_finite():
-            return number
-    raise Unfit(value)
+    try:
+        number = Decimal(str(value) if isinstance(value, float) else value)
+    except (ArithmeticError, TypeError, ValueError):
+        raise Unfit(value) from None
+    if not number.is_finite():
+        raise Unfit(value)
+    return number
 
 
 def as_moment(value: Any) -> dt.datetime:
@@ -103,6 +106,8 @@ def read(value: Any, type_: SqlType) -> Any:
     if value is None:
         return None
     kind = type_.kind
+    if kind is Kind.TEXT:
+        return value if isinstance(value, str) else as_text(value)
     try:
         if kind in NUMBERS:
             return as_number(value)
@@ -116,7 +121,7 @@ def read(value: Any, type_: SqlType) -> Any:
             return [read(item, type_.element) for item in as_list(value)]
     except Unfit:
         return value
-    return as_text(value) if kind is Kind.TEXT else value
+    return value
 
 
 def integer_range(type_: SqlType) -> tuple[int, int]:

@@ -32,6 +32,7 @@ class Solver:
     rng: Random
 
     def solve(self) -> bool:
+        seen: list[list[Call]] = []
         for _ in range(_ROUNDS):
             failing = [each for each in self.conditions if not self.scene.holds(each)]
             failing += [each for each in self.checks if not self.scene.passes(each)]
@@ -39,6 +40,10 @@ class Solver:
                 return True
             if not all(any(map(self._is_free, each.cells)) for each in failing):
                 return False
+            # The same failures again: the conditions contradict each other.
+            if seen.count(failing) > any(each.name == "or" for each in failing):
+                return False
+            seen.append(failing)
             for condition in failing:
                 self._mend(condition)
         return False
@@ -75,6 +80,7 @@ class Solver:
     def _change_one_cell(self, condition: Call) -> None:
         best: tuple[float, str, Any] | None = None
         broken: dict[str, int] = {}
+        tried: list[tuple[str, Any]] = []
         for cell, wanted in Proposer(self.scene, self.values, self.rng).proposals(condition):
             if not self._is_free(cell):
                 continue
@@ -83,6 +89,9 @@ class Solver:
                 value = self.fitted(cell, wanted)
             except Unfit:
                 continue
+            if value == old or (column, value) in tried:
+                continue
+            tried.append((column, value))
             if column not in broken:
                 broken[column] = self._broken(column)
             self.row[column] = value

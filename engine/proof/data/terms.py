@@ -17,6 +17,8 @@ class Source:
     """One mention of a table, which stands for one of its rows."""
 
     shape: Shape
+    # In a subquery that fails if it finds two rows.
+    is_single: bool = False
 
 
 @dataclass(frozen=True)

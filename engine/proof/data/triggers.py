@@ -84,9 +84,9 @@ def _through_others(aimer: Aimer, shape: Shape, row: Row, guard: Call, scene: Sc
 
 
 def _rename(draft: Draft, shape: Shape) -> None:
-    """Where a trigger numbers the rows itself, they take its numbers, and so do the rows that refer to them."""
+    """Where a trigger fills a column, the rows take its values, and so do the rows that refer to them."""
     own, rows = draft.rules.of(shape), draft.tables[shape]
-    for name, term in own.numbered.items():
+    for name, term in own.assigned.items():
         changes: list[tuple[Row, str, object]] = []
         for place, row in enumerate(rows):
             scene = Scene(draft.tables | {shape: rows[:place]}, draft.scene.is_mysql, {own.source: row})

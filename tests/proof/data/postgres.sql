@@ -60,6 +60,13 @@ BEGIN
   RETURN NEW;
 END $$;
 CREATE TRIGGER check_card BEFORE INSERT OR DELETE ON card FOR EACH ROW EXECUTE FUNCTION check_card();
+CREATE TABLE deposit (opened date NOT NULL, days int NOT NULL, matures date NOT NULL);
+CREATE FUNCTION set_maturity() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  NEW.matures := NEW.opened + NEW.days;
+  RETURN NEW;
+END $$;
+CREATE TRIGGER set_maturity BEFORE INSERT ON deposit FOR EACH ROW EXECUTE FUNCTION set_maturity();
 
 CREATE FUNCTION filters(p_id int, p_day date, p_text varchar, p_amount numeric) RETURNS SETOF bigint LANGUAGE plpgsql AS $$
 BEGIN
@@ -75,6 +82,7 @@ BEGIN
   RETURN QUERY WITH big AS (SELECT * FROM entry WHERE debit > 9000) SELECT x.id FROM big x JOIN rich USING (account_id);
   RETURN QUERY SELECT account_id::bigint FROM books.archive WHERE extract(year FROM made) = 2007;
   RETURN QUERY SELECT account_id::bigint FROM books.archive_2003;
+  RETURN QUERY SELECT days::bigint FROM deposit WHERE matures = p_day;
   UPDATE account a SET balance = balance - e.debit FROM entry e WHERE e.account_id = a.id AND e.debit > 20000;
   DELETE FROM note USING account WHERE subject = owner AND owner = p_text;
 END $$;
