@@ -79,7 +79,12 @@ def show_outcome(report: Report | None, conclusion: str, directory: Path) -> int
         console.width = WIDTH_OF_A_FILE
     if report.units:
         console.print(_verdict_table(report.units))
-    lines = [Text(", ".join(f"{count} {verdict}" for verdict, count in report.verdict_counts.items()))]
+    lines = [
+        Text.assemble((_plain(unit.id), COLOURS[unit.verdict]), f": {_note(unit.reason)}")
+        for unit in report.units
+        if unit.reason
+    ]
+    lines += [Text(", ".join(f"{count} {verdict}" for verdict, count in report.verdict_counts.items()))]
     lines += _finding_lines(report)
     if report.status == "completed":
         lines.append(Text("Completed.", "bold green"))
@@ -112,7 +117,6 @@ def _verdict_table(units: list[UnitReport]) -> Table:
     table.add_column("Verdict", no_wrap=True)
     table.add_column("Agree", justify="right", no_wrap=True)
     table.add_column("Coverage", justify="right", no_wrap=True)
-    table.add_column("Note", overflow="fold")
     for unit in units:
         table.add_row(
             Text(_plain(unit.id)),
@@ -120,7 +124,6 @@ def _verdict_table(units: list[UnitReport]) -> Table:
             Text(unit.verdict, COLOURS[unit.verdict]),
             f"{unit.agreeing}/{unit.case_count}" if unit.replayed else "",
             "" if unit.coverage is None else percent(unit.coverage),
-            Text(_note(unit.reason or "")),
         )
     return table
 

@@ -42,8 +42,10 @@ class Basis:
     def has_chance(self, unit_id: str) -> bool:
         return self._schema_has_chance or any(_CHANCE.search(self._sources[each]) for each in self.reachable(unit_id))
 
-    def has_feature(self, unit_id: str, feature: str) -> bool:
-        return any(feature in self._units[each].features for each in self.reachable(unit_id))
+    def builds_sql(self, unit_id: str) -> bool:
+        """Whether arguments may become SQL text. Those of a loose statement do, as in LIMIT NULL."""
+        units = (self._units[each] for each in self.reachable(unit_id))
+        return any(unit.kind == "statement" or "dynamic-sql" in unit.features for unit in units)
 
     def reachable(self, unit_id: str) -> list[str]:
         found = [unit_id]

@@ -21,7 +21,7 @@ class Entry:
 @dataclass
 class Hearing:
     unit_id: str
-    # A made-up argument may break its dynamic SQL, which says nothing about the routine.
+    # A made-up argument may break the SQL that it is put into, which says nothing about the routine.
     builds_sql: bool
     source_broken: str | None = None
     # Those that the Java has been given, and that are not judged yet.

@@ -28,8 +28,9 @@ def statement_text(call: Call, literal: Callable[[Any, str], str]) -> str:
     parts = [original.texts[0]]
     for name, after in zip(original.parameters, original.texts[1:], strict=True):
         value = call.args[name]
-        values = value if isinstance(value, list) and _IN_LIST.search(parts[-1]) else [value]
+        is_list = isinstance(value, list) or (value is None and types.get(name, "").endswith("[]"))
+        values = value if is_list and _IN_LIST.search(parts[-1]) else [value]
         if not values:
-            raise NotRun(f"SQL has no empty list, so {name} needs a value in it.")
+            raise NotRun(f"SQL has no NULL or empty list, so {name} needs a value in it.")
         parts += [f" {', '.join(written(each, types.get(name, '')) for each in values)} ", after]
     return "".join(parts)

@@ -136,7 +136,7 @@ class Prover:
         """`only` chooses units by id. With `first_difference` a unit's proof ends at that case, which is not shrunk."""
         side = JavaSide(jvm, files, self._java.database, self._seconds) if jvm.compile(files).ok else None
         hearings = [
-            Hearing(unit.id, self._basis.has_feature(unit.id, "dynamic-sql"), self._referee.broken.get(unit.id))
+            Hearing(unit.id, self._basis.builds_sql(unit.id), self._referee.broken.get(unit.id))
             for unit in self._manifest.units
             if only is None or unit.id in only
         ]

@@ -10,10 +10,12 @@ import pytest
 from engine.options import Dialect, Options
 from engine.proof.cases import Case, read_cases, write_cases
 from engine.proof.probed_java import ProbedJava
-from engine.proof.prove import Prover
+from engine.proof.prove import Prover, prove
 from engine.proof.replay import replay
 from engine.proof.searcher import Search
 from engine.report.verdicts import judge
+from engine.sql.reader import read_module
+from engine.sql.source import SourceFile
 from engine.toolchain.servers import sandbox_server
 from engine.translate import translate
 from tests.proof.helpers import module_of
@@ -117,3 +119,17 @@ def test_edits_are_judged_by_the_stored_cases_and_a_difference_is_shrunk(teller,
     saved = read_cases(write_cases([Case(name="saved", routine="withdraw", args=smallest.args, rows=smallest.rows)]))
     replayed = replay(teller.module, teller.made.manifest, files, saved, jvm, server=teller.servers[0])
     assert named(replayed, "saved").status == "differs"
+
+
+def test_a_loose_statement_is_not_blamed_for_arguments_that_are_no_sql(mysql_server, jvm):
+    schema = SourceFile("schema.sql", "CREATE TABLE item (id INT PRIMARY KEY);")
+    loose = SourceFile("loose.sql", "SELECT id FROM item WHERE id IN (:ids) ORDER BY id LIMIT :most;")
+    module, options = read_module([schema], Dialect.MYSQL, loose), Options(dialect=Dialect.MYSQL)
+    made = translate(module, options)
+    with sandbox_server(Dialect.MYSQL) as second:
+        proof = prove(
+            module, options, made.manifest, made.files, [], jvm, search=Search(BUDGET), servers=(mysql_server, second)
+        )
+    [unit] = proof.units.values()
+    assert verdict(unit) == "verified"
+    assert unit.dropped

@@ -20,6 +20,9 @@ def test_the_java_gives_the_servers_answers_and_the_recorded_ones(folder, reques
     assert {routine: faults for routine in routines if (faults := replayed.faults(routine))} == {}
 
     recorded = json.loads((folder / "expected.json").read_text("utf-8"))
-    outcomes = replayed.java_outcomes()
+    # The recording has nothing of what a call leaves on its connection.
+    outcomes = {
+        name: java | {"variables": {}, "temporary_tables": {}} for name, java in replayed.java_outcomes().items()
+    }
     assert outcomes.keys() == recorded.keys()
     assert {name: found for name in recorded if (found := differences(recorded[name], outcomes[name]))} == {}
