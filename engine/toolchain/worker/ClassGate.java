@@ -149,7 +149,8 @@ final class ClassGate extends ClassVisitor {
                 classLine = line;
                 return;
             }
-            if (owner.equals("java/lang/Class") && descriptor.startsWith("()") || owner.equals("org/slf4j/LoggerFactory")) {
+            if (owner.equals("java/lang/Class") && descriptor.startsWith("()")
+                    || owner.equals("org/slf4j/LoggerFactory")) {
                 operands.poll();
             }
             keepNoClass();
@@ -302,7 +303,9 @@ final class ClassGate extends ClassVisitor {
             refuse(name, "uses " + used);
         } else if (!project.contains(type) && !owner.startsWith("[")) {
             boolean givesClass = descriptor.endsWith(")Ljava/lang/Class;") && !name.equals("getDeclaringClass");
-            if (!Allowed.isMember(type, name) || givesClass || !typesOf(descriptor).allMatch(this::isKnown)) {
+            if (!Allowed.isMember(type, name)
+                    || givesClass
+                    || !typesOf(descriptor).allMatch(this::isKnown)) {
                 refuse(name, "uses " + used);
             }
         }

@@ -34,13 +34,14 @@ final class Containment {
             if (path.startsWith(ProjectCompiler.RESOURCES) && path.endsWith(".xml")) {
                 found.addAll(MapperGate.ofFile(path, text));
             } else if (path.startsWith(ProjectCompiler.SOURCES) && path.endsWith(".java") && isAmongLibraries(path)) {
-                found.add(outline.problemAt(path, 1, "lies in a package that holds libraries, which Spring would scan"));
+                found.add(
+                        outline.problemAt(path, 1, "lies in a package that holds libraries, which Spring would scan"));
             }
         });
         return found.stream()
                 .filter(each -> !trusted.contains(each.file()))
-                .map(each ->
-                        new Problem(each.file(), each.line(), "refused: " + each.message(), each.javaClass(), each.member()))
+                .map(each -> new Problem(
+                        each.file(), each.line(), "refused: " + each.message(), each.javaClass(), each.member()))
                 .distinct()
                 .toList();
     }
@@ -48,7 +49,8 @@ final class Containment {
     private static Map<String, ClassReader> read(Path classes) throws IOException {
         Map<String, ClassReader> readers = new TreeMap<>();
         try (Stream<Path> paths = Files.walk(classes)) {
-            for (Path path : paths.filter(each -> each.toString().endsWith(".class") && Files.isRegularFile(each)).toList()) {
+            for (Path path : paths.filter(each -> each.toString().endsWith(".class") && Files.isRegularFile(each))
+                    .toList()) {
                 ClassReader reader = new ClassReader(Files.readAllBytes(path));
                 readers.put(reader.getClassName().replace('/', '.'), reader);
             }
@@ -74,7 +76,10 @@ final class Containment {
         long line = refusal.line();
         if (line == 0) {
             String[] nested = className.substring(type.javaClass().length()).split("\\$");
-            line = lineOf(refusal.word(), type.file(), outline.lineOf(type, nested.length > 1 ? nested[1] : refusal.member()));
+            line = lineOf(
+                    refusal.word(),
+                    type.file(),
+                    outline.lineOf(type, nested.length > 1 ? nested[1] : refusal.member()));
         }
         return outline.problemAt(type.file(), line, refusal.what());
     }

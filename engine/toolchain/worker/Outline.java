@@ -41,7 +41,8 @@ final class Outline {
                 if (start < 0 || end < start) {
                     continue;
                 }
-                int javadoc = text.substring((int) Math.min(previousEnd, start), (int) start).indexOf("/**");
+                int javadoc = text.substring((int) Math.min(previousEnd, start), (int) start)
+                        .indexOf("/**");
                 Lines lines = new Lines(
                         file,
                         javaClass,
@@ -69,14 +70,17 @@ final class Outline {
         Lines place = members.stream()
                 .filter(member -> member.file().equals(file) && member.line() <= line && line <= member.endLine())
                 .findFirst()
-                .or(() -> classes.stream().filter(type -> type.file().equals(file)).findFirst())
+                .or(() -> classes.stream()
+                        .filter(type -> type.file().equals(file))
+                        .findFirst())
                 .orElse(new Lines(file, null, null, 0, 0));
         return new Problem(file, line > 0 ? line : null, message, place.javaClass(), place.method());
     }
 
     Problem problemIn(Lines type, String method, String message) {
         long line = methods.stream()
-                .filter(lines -> lines.javaClass().equals(type.javaClass()) && lines.method().equals(method))
+                .filter(lines -> lines.javaClass().equals(type.javaClass())
+                        && lines.method().equals(method))
                 .findFirst()
                 .orElse(type)
                 .line();
@@ -86,7 +90,8 @@ final class Outline {
     /** Where a member starts, or its class if it has none of that name. */
     long lineOf(Lines type, String member) {
         return members.stream()
-                .filter(lines -> lines.javaClass().equals(type.javaClass()) && member != null && member.equals(lines.method()))
+                .filter(lines ->
+                        lines.javaClass().equals(type.javaClass()) && member != null && member.equals(lines.method()))
                 .findFirst()
                 .orElse(type)
                 .line();

@@ -11,8 +11,8 @@ import org.apache.ibatis.reflection.wrapper.ObjectWrapper;
 import org.apache.ibatis.reflection.wrapper.ObjectWrapperFactory;
 
 /**
- * MyBatis follows a path such as {@code a.b.c} by reflection, through whatever objects it meets. What those are is known
- * only at run time, so this stops it at the first that is neither a value nor the project's own.
+ * MyBatis follows a path such as {@code a.b.c} by reflection, through whatever objects it meets. What those are
+ * is known only at run time, so this stops it at the first that is neither a value nor the project's own.
  */
 final class ValuesOnly implements ObjectWrapperFactory {
     private static final ClassValue<Boolean> IS_PLAIN = new ClassValue<>() {
@@ -50,6 +50,7 @@ final class ValuesOnly implements ObjectWrapperFactory {
     }
 
     private static SecurityException refusal(Object object) {
-        return new SecurityException("refused: a mapper looks into a " + object.getClass().getName());
+        return new SecurityException(
+                "refused: a mapper looks into a " + object.getClass().getName());
     }
 }
