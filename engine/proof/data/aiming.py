@@ -121,9 +121,9 @@ class Aimer:
             for source in loose:
                 shape = source.shape
                 keys = {name for key in shape.keys for name in key}
-                keys.update(name for link in shape.links for name in link.columns)
+                keys.update(draft.rules.of(shape).assigned, *(link.columns for link in shape.links))
                 own = [cell.column for cell in test.cells if cell.source is source]
-                # A changed key takes other rows along, or needs new ones.
+                # A changed key takes other rows along or needs new ones, and a trigger would undo its own column.
                 if (
                     own
                     and keys.isdisjoint(own)

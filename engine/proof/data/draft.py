@@ -80,11 +80,19 @@ class Draft:
         return None
 
     def could_add(self, source: Source, conditions: Sequence[Call], scene: Scene) -> Row | None:
-        """A row that meets the conditions and its table's CHECKs. It is not put in."""
+        """A row that meets the conditions, and whose parents could be made. It is not put in."""
         shape = source.shape
         row = {column.name: self.fresh(shape, column.name) for column in shape.stored}
         numbering = self.rules.of(shape).numberings[0]
-        return row if self._solve(source, row, [*conditions, *numbering], scene, ()) else None
+        if not self._solve(source, row, [*conditions, *numbering], scene, ()):
+            return None
+        asked = {cell.column for condition in conditions for cell in condition.cells}
+        apart = Draft(self.rules, {}, self.rng)
+        try:
+            links = (link for link in shape.links if link.parent is not shape and not asked.isdisjoint(link.columns))
+            return row if all(apart._has_parent(link, row) for link in links) else None
+        except Unfit:
+            return None
 
     def adjust(
         self,

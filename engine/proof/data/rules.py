@@ -50,6 +50,14 @@ class RowRules:
     generated: dict[str, Term] = field(default_factory=dict)
 
 
+def _divisors(term: Term) -> Iterator[Call]:
+    if isinstance(term, Call) and term.name != "if":
+        if term.name == "/":
+            yield call("<>", term.args[1], Constant(0))
+        for arg in term.args:
+            yield from _divisors(arg)
+
+
 def _null_for(own: Term, cell: Cell) -> Term:
     return Constant(None) if cell == own else cell
 
@@ -83,6 +91,7 @@ class Rules:
     def _add_triggers(self, shape: Shape, own: RowRules) -> None:
         triggered = self.bodies.triggered(shape, {name: self.cell(own.source, name) for name in shape.columns}, None)
         tests = [*own.constraints, *triggered.before]
+        tests += [test for term in (*own.generated.values(), *triggered.assigned.values()) for test in _divisors(term)]
         own.checks = [test for test in (*tests, *triggered.after) if test.cells and not test.counts]
         own.before, own.after = ([test for test in each if test.counts] for each in (tests, triggered.after))
         goals = (count.goal for test in (*own.before, *own.after) for count in test.counts if count.goal)

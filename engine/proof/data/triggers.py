@@ -70,17 +70,19 @@ def _appease(aimer: Aimer, shape: Shape, row: Row, guards: list[Call], scene: Sc
     for guard in guards:
         if not scene.passes(guard):
             met = [each for each in guards if scene.holds(each)]
+            way = partial(_through_others, aimer, shape, row, guard, met, scene)
             if not draft.adjust(source, row, keys, [*met, guard], scene):
-                draft.attempt(partial(_through_others, aimer, shape, row, guard, scene))
+                any(draft.attempt(way) for _ in range(3))
 
 
-def _through_others(aimer: Aimer, shape: Shape, row: Row, guard: Call, scene: Scene) -> bool:
+def _through_others(aimer: Aimer, shape: Shape, row: Row, guard: Call, met: list[Call], scene: Scene) -> bool:
     draft, source = aimer.draft, aimer.draft.rules.of(shape).source
     # No row can be found through a NULL.
     filled = [negated(call("null", cell)) for cell in guard.cells if row.get(cell.column) is None]
-    return draft.attempt(partial(aimer.mend, guard, scene)) or (
+    mended = draft.attempt(partial(aimer.mend, guard, scene)) or (
         bool(filled) and draft.adjust(source, row, {}, filled) and aimer.mend(guard, scene)
     )
+    return mended and all(map(scene.passes, met))
 
 
 def _rename(draft: Draft, shape: Shape) -> None:
