@@ -238,7 +238,7 @@ class _StatementReader:
         return [value for _, value in outputs]
 
     def _view(self, view: Table) -> Outputs:
-        resolver = self.rules.view(view)
+        resolver = self.rules.view(view, self.resolver)
         if resolver is None:
             return []
         goal, outputs = _StatementReader(resolver, self.reading).query(resolver.tree.root)

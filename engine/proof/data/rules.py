@@ -1,6 +1,6 @@
 """What every row of a table must satisfy, read once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -25,6 +25,7 @@ from engine.proof.data.terms import (
 )
 from engine.proof.data.values import Values
 from engine.sql.catalog import Table
+from engine.sql.create_table import parse_create_table
 from engine.sql.expression_parser import Grammar
 from engine.sql.module import Module
 from engine.sql.query_tree import parse_query
@@ -48,6 +49,14 @@ class RowRules:
     # That a new row holds what the trigger will give it, from the strictest form to the least that is needed.
     numberings: list[list[Call]] = field(default_factory=list)
     generated: dict[str, Term] = field(default_factory=dict)
+
+
+@dataclass
+class _Tables(Surroundings):
+    user: Resolver | None = None
+
+    def table(self, name: Sequence[str]) -> Table | None:
+        return self.user.surroundings.table(name) if self.user else super().table(name)
 
 
 def _divisors(term: Term) -> Iterator[Call]:
@@ -126,10 +135,22 @@ class Rules:
         text = self._declared.bound(table) if table.is_partition else None
         return list(conjuncts(self._term(text, source))) if text else []
 
-    def view(self, view: Table) -> Resolver | None:
-        if view.query and view.query not in self._views:
-            self._views[view.query] = self._resolved(view.query, view)
-        return self._views[view.query] if view.query else None
+    def view(self, view: Table, user: Resolver) -> Resolver | None:
+        """A temporary table's query may name others, which only the routine that uses it knows."""
+        if view.span not in self._views:
+            is_temporary = view.kind == "temporary"
+            query = self._filling(view) if is_temporary else view.query
+            self._views[view.span] = self._resolved(query, view, user if is_temporary else None) if query else None
+        return self._views[view.span]
+
+    def _filling(self, table: Table) -> Span | None:
+        """The query of a CREATE TABLE ... AS that declares no column of its own."""
+        catalog = self._schema.catalog
+        try:
+            written = parse_create_table(tokenize(table.span, catalog.dialect), catalog, table.search_path)
+        except Untranslatable:
+            return None
+        return None if written.columns else written.query
 
     def _any_partition(self, table: Table, source: Source) -> list[Call]:
         parts = self.layout.partitions(table)
@@ -155,9 +176,9 @@ class Rules:
         reader.columns = dict.fromkeys(resolver.relations.values(), columns)
         return reader.term(resolver.tree.root.expressions[0])
 
-    def _resolved(self, query: Span, owner: Table) -> Resolver | None:
+    def _resolved(self, query: Span, owner: Table, user: Resolver | None = None) -> Resolver | None:
         schema, path = self._schema, owner.search_path
-        surroundings = Surroundings(schema, Grammar(schema.catalog, path), schema.semantics(path))
+        surroundings = _Tables(schema, Grammar(schema.catalog, path), schema.semantics(path), user=user)
         try:
             resolver = Resolver(parse_query(tokenize(query, schema.dialect)[:-1], schema.dialect), surroundings)
             resolver.resolve()

@@ -92,3 +92,9 @@ CREATE PROCEDURE by_status(p_status VARCHAR(10))
   SELECT id FROM account WHERE status = p_status//
 CREATE PROCEDURE large(p_id INT, p_amount DECIMAL(8, 2))
   SELECT id FROM entry WHERE account_id = p_id AND debit >= p_amount AND booked < '2025-01-01' ORDER BY id//
+CREATE PROCEDURE staged()
+BEGIN
+  CREATE TEMPORARY TABLE frozen AS SELECT id FROM account WHERE status = 'frozen' AND held > 5000;
+  CREATE TEMPORARY TABLE frozen_copy AS SELECT * FROM frozen;
+  SELECT e.id FROM entry e JOIN frozen_copy f ON f.id = e.account_id;
+END//

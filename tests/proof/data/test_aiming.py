@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from engine.options import Dialect
 from engine.proof.database import ServerError
 
 ARGUMENTS = {"p_id": Decimal(42), "p_day": "2024-02-29", "p_text": "Smith", "p_amount": Decimal("70.25")}
@@ -79,6 +80,15 @@ def test_arguments_that_no_row_can_meet_get_better_ones(bench, routine, argument
     suited = replace(run, args=[better.get(place, value) for place, value in enumerate(run.args)])
     assert better
     assert bench.found(bench.maker.aimed({}, suited, rng, "one"), suited) == 1
+
+
+@pytest.mark.parametrize("bench", [Dialect.MYSQL], indirect=True)
+def test_a_temporary_table_leads_to_the_tables_that_it_is_made_from(bench):
+    *creations, query = bench.runs("staged")
+    with bench.holding(bench.maker.aimed({}, query, Random(0), "one")):
+        for creation in creations:
+            bench.execute(bench.sql(creation))
+        assert len(bench.execute(bench.sql(query))) == 1
 
 
 def test_dynamic_sql_cannot_be_aimed_at(bench):
