@@ -12,7 +12,7 @@ from engine.ir.words import bare_name
 from engine.java import names
 from engine.java.source_file import JavaFile
 from engine.java.text import javadoc
-from engine.sql.types import SqlType
+from engine.sql.types import Kind, SqlType
 
 _NO_TABLE = "expression"
 _TOKEN = re.compile(r"\w+|[-+*/<>=~!@#%^&|?:]+|\S")
@@ -70,6 +70,12 @@ def _argument_names(run: ir.RunQuery) -> list[str]:
     ]
 
 
+def _as_bound(type_: SqlType) -> Hashable:
+    """All of a type that its placeholder shows."""
+    digits = type_.scale if type_.kind in (Kind.TIME, Kind.TIMESTAMP) else None
+    return java_key(type_), type_.name, type_.unsigned, type_.collation, digits or 0
+
+
 def _meaning(run: ir.RunQuery) -> Hashable:
     """Equal for statements that differ only in layout, comments and the names of their arguments."""
     query = run.query
@@ -78,7 +84,7 @@ def _meaning(run: ir.RunQuery) -> Hashable:
     # Blanks and case count only inside strings, which the odd pieces are.
     pieces = tuple(piece if n % 2 else tuple(_TOKEN.findall(piece.lower())) for n, piece in enumerate(text.split("'")))
     exact = text if any(mark in text for mark in '\\"$`') else None
-    types = tuple((java_key(arg.type), arg.type.name) for arg in run.args)
+    types = tuple(_as_bound(arg.type) for arg in run.args)
     return query.name, pieces, exact, types, query.result, query.element and java_key(query.element)
 
 

@@ -89,7 +89,7 @@ class ServiceWriter:
         return self._field(name, "support")
 
     def constant(self, value: ir.Named) -> str:
-        key = (names.constant(value.name), repr(value.value))
+        key = (names.constant(value.name), f"{value.type.kind} {value.type.is_long} {value.value!r}")
         if key not in self._constants:
             name = names.first_free([value.name], {name for name, _ in self._constants.values()}, names.constant)
             type_ = self.file.type(value.type, primitive=True)

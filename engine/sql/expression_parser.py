@@ -14,7 +14,7 @@ from engine.sql.cursor import Cursor, span_of, synthetic
 from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, TokenKind
 from engine.sql.type_names import parse_type
-from engine.sql.types import SqlType
+from engine.sql.types import Kind, SqlType
 
 MAX_NESTING = 60
 QUERY_STARTS = ("SELECT", "WITH", "VALUES", "TABLE")
@@ -336,6 +336,8 @@ class _Parser:
     def _typed_literal(self, start: int) -> tree.Node:
         target = self._type()
         text = self.cursor.string()
+        if self.mysql and target.kind in (Kind.TIME, Kind.TIMESTAMP):
+            target = replace(target, scale=min(len(text.partition(".")[2].strip()), 6))
         if target.name == "interval" and (unit := self.cursor.accept_any(*_INTERVAL_FIELDS)):
             if not text.strip().lstrip("-").isdigit():
                 return tree.Foreign(self._since(start))

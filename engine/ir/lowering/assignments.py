@@ -11,7 +11,7 @@ from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
 from engine.ir.lowering.survey import variable_key
 from engine.ir.lowering.variables import CursorSymbol, RecordSymbol, Symbol
 from engine.ir.shapes import same_java
-from engine.ir.statements import Assign, Evaluate, If, Throw, Try
+from engine.ir.statements import Assign, Evaluate, If, Stmt, Throw, Try
 from engine.ir.values import SESSION, Apply, Expr, Literal, Nulls
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
@@ -226,7 +226,7 @@ def assign(ctx: Context, symbol: Symbol, value: Expr, *, droppable: bool = False
     else:
         ctx.emit(statement)
     if isinstance(symbol, RecordSymbol):
-        symbol.assignments.append((ctx.body, statement))
+        symbol.assignments.append(statement)
     symbol.untouched_in = None
 
 
@@ -254,10 +254,14 @@ def fits(row: SqlType, shape: SqlType) -> bool:
     )
 
 
-def forget_other_shapes(symbol: RecordSymbol) -> None:
+def forget_other_shapes(symbol: RecordSymbol, body: list[Stmt]) -> None:
     """Once a record has taken one shape, reading it as another must be refused."""
-    for body, statement in symbol.assignments:
-        others = [shape for shape in symbol.shapes if shape is not statement.variable]
-        reason = f"the record {symbol.name} where it may hold rows of different shapes"
-        stale = [Assign(each, ir.Unknowable(each.type, reason), droppable=True, span=statement.span) for each in others]
-        body[body.index(statement) + 1 : body.index(statement) + 1] = stale
+    reason = f"the record {symbol.name} where it may hold rows of different shapes"
+    for index, statement in reversed(list(enumerate(body))):
+        for inner in statement.bodies():
+            forget_other_shapes(symbol, inner)
+        if isinstance(statement, Assign) and any(statement is each for each in symbol.assignments):
+            others = (shape for shape in symbol.shapes if shape is not statement.variable)
+            body[index + 1 : index + 1] = [
+                Assign(each, ir.Unknowable(each.type, reason), droppable=True, span=statement.span) for each in others
+            ]

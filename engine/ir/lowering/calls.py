@@ -8,9 +8,10 @@ from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.overloads import choose_overload, match_arguments, passed_parameters
 from engine.ir.lowering.row_source import is_row
+from engine.ir.routines import LoweredRoutine
 from engine.ir.semantics import Conversion
 from engine.ir.shapes import same_java
-from engine.ir.statements import Assign, Evaluate, If
+from engine.ir.statements import Assign, Evaluate, If, Try, walk
 from engine.ir.values import Expr, NamedArgument
 from engine.sql import expression_tree, statement_tree
 from engine.sql.expression_parser import parse_expression
@@ -25,6 +26,9 @@ def function_call(ctx: Context, routine: Routine, nodes: Sequence[expression_tre
     if returned.sets and not routine.returns_set and routine.kind == "function":
         raise ctx.refuse(f"the cursor that {routine.name} returns cannot be passed on")
     ctx.features.add("routine-call")
+    if ctx.mysql and ctx.source.kind == "function" and ctx.handlers and _may_write(ctx, routine):
+        message = f"If {routine.name} fails and a handler here goes on, MySQL keeps what it wrote. The Java undoes it."
+        ctx.note(ctx.span, "write-of-failed-function", "review", message)
     places = match_arguments(routine, [arg.name if isinstance(arg, NamedArgument) else None for arg in args])
     assert places is not None
     given = [arg.value if isinstance(arg, NamedArgument) else arg for arg in args]
@@ -42,6 +46,13 @@ def function_call(ctx: Context, routine: Routine, nodes: Sequence[expression_tre
         passed.append(_argument(ctx, routine, parameter, value))
     never_null = routine.returns_set or not returned.is_value or is_row(returned.type)
     return ir.CallRoutine(returned.type, routine, tuple(passed), nullable=not never_null)
+
+
+def _may_write(ctx: Context, routine: Routine) -> bool:
+    callee = ctx.module.lower(routine)
+    return isinstance(callee, LoweredRoutine) and any(
+        isinstance(each, Try) and each.undoes for each in walk(callee.body)
+    )
 
 
 def function_value(ctx: Context, routine: Routine, nodes: Sequence[expression_tree.Node], args: Sequence[Expr]) -> Expr:

@@ -6,10 +6,11 @@ from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality
 from engine.ir.lowering import assignments, mysql_handlers, mysql_strictness, queries, values
 from engine.ir.lowering.context import Context
+from engine.ir.lowering.errors import error_variable, rethrow
 from engine.ir.lowering.row_source import Rows, Wish, is_row, or_empty
 from engine.ir.lowering.survey import variable_key
 from engine.ir.lowering.variables import RecordSymbol
-from engine.ir.statements import Evaluate, If
+from engine.ir.statements import Evaluate, If, Try
 from engine.ir.values import Apply, Expr, Nulls
 from engine.ir.words import bare_name
 from engine.sql import expression_tree as expr
@@ -49,13 +50,30 @@ def put(ctx: Context, targets: Sequence[expr.Node], rows: Rows, item: Expr, stri
     if ctx.mysql and len(columns) != len(targets):
         raise ctx.refuse(f"{len(columns)} columns are read into {len(targets)} variables")
     if strict_column is not None and strict_column < len(columns):
-        columns[strict_column] = mysql_strictness.checked(columns[strict_column])
+        earlier = list(zip(targets[:strict_column], columns, strict=False))
+        columns[strict_column] = _checked_after(ctx, earlier, columns[strict_column])
     # MySQL assigns each column before it works out the next.
     if isinstance(item, ir.NewRow) and not ctx.mysql:
         columns = _before_any_changes(ctx, targets, columns)
     columns += [ir.null(NULL)] * (len(targets) - len(columns))
     for target, column in zip(targets, columns, strict=False):
         assignments.store(ctx, target, column)
+
+
+def _checked_after(ctx: Context, earlier: Sequence[tuple[expr.Node, Expr]], column: Expr) -> Expr:
+    """MySQL has assigned the earlier columns by the time that this one fails."""
+    checked = mysql_strictness.checked(column)
+    if not any(isinstance(target, expr.UserVariable) for target, _ in earlier):
+        return checked
+    # Setting a user variable would clear the warning, so the check comes first.
+    with ctx.collect() as check:
+        value = ctx.keep("checked value", checked)
+    with ctx.collect() as assigned:
+        for target, each in earlier:
+            assignments.store(ctx, target, each)
+    error = error_variable()
+    ctx.emit(Try(check, error, [*assigned, rethrow(error)]))
+    return value
 
 
 def _is_at_hand(row: Expr) -> bool:

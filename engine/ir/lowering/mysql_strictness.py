@@ -69,8 +69,7 @@ def first_strict_column(ctx: Context, query: Sequence[Token], targets: Sequence[
             if item[start].key in _AGGREGATES and item[start + 1].key == "(":
                 del item[start + 1 : closing(item, start + 1)]
         if _may_warn(ctx, item) and not isinstance(target, UserVariable):
-            # Setting a user variable would clear the warning, so the check comes before any.
-            return next((n for n in range(index) if isinstance(targets[n], UserVariable)), index)
+            return index
     return None
 
 

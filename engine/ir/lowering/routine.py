@@ -61,7 +61,7 @@ def _lower(ctx: Context) -> LoweredRoutine:
     else:
         ctx.body += control.lowered(ctx, ctx.survey.statements)
     for record in ctx.records:
-        assignments.forget_other_shapes(record)
+        assignments.forget_other_shapes(record, ctx.body)
     body = ctx.body
     if not ctx.mysql:
         drop_cursors_with_their_transaction(body)

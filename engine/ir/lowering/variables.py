@@ -27,7 +27,7 @@ class RecordSymbol(Symbol):
     """PL/pgSQL's `record`: one Java variable for each shape that it takes."""
 
     shapes: list[Variable] = field(default_factory=list)
-    assignments: list[tuple[list[Stmt], Assign]] = field(default_factory=list)
+    assignments: list[Assign] = field(default_factory=list)
     is_used_whole: bool = False
     # Whether one shape serves for every row that it is given.
     is_merged: bool = False

@@ -72,6 +72,14 @@ def test_reported(body, mode, code, severity):
     assert (code, severity) in [(finding.code, finding.severity) for finding in unit.findings]
 
 
+def test_a_function_that_handles_the_failure_of_one_that_writes_is_reported():
+    functions = """
+CREATE FUNCTION emptied() RETURNS INT BEGIN DELETE FROM account; RETURN 1; END$$
+CREATE FUNCTION tried() RETURNS INT BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION RETURN 0; RETURN emptied(); END$$"""
+    unit = translate_text(script("SET a = 1;") + functions, Dialect.MYSQL).manifest.units[-1]
+    assert [(finding.code, finding.severity) for finding in unit.findings] == [("write-of-failed-function", "review")]
+
+
 def test_plain_code_carries_no_hint_no_check_and_no_name():
     body = "SET a = t; UPDATE account SET owner = t; SELECT balance / 100 INTO b FROM account WHERE id = a;"
     files = translate_text(script(body, "'STRICT_TRANS_TABLES'"), Dialect.MYSQL).files

@@ -22,6 +22,20 @@ BEGIN
 END
 $$;
 
+-- case: 0
+-- case: 1
+CREATE FUNCTION record_by_handler(p int) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE r record;
+BEGIN
+    BEGIN
+        SELECT id, balance / p AS amount INTO r FROM account WHERE id = 1;
+    EXCEPTION WHEN division_by_zero THEN SELECT id, amount, note INTO r FROM entry WHERE id = 2;
+    WHEN OTHERS THEN SELECT id, amount, note, 1 AS other INTO r FROM entry WHERE id = 1;
+    END;
+    RETURN r.id || ':' || r.amount;
+END
+$$;
+
 CREATE FUNCTION record_previous() RETURNS text LANGUAGE plpgsql AS $$
 DECLARE r record; prev record; t text := ''; seen boolean := false;
 BEGIN
