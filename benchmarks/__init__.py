@@ -1,0 +1,1 @@
+"""Measurements that anyone can repeat. docs/figures.md has their results."""
