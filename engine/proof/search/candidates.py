@@ -23,6 +23,12 @@ class Candidate:
     rows: Rows = field(default_factory=dict)
     before: tuple[EarlierCall, ...] = ()
     origin: Literal["generated", "sampled"] = "generated"
+    # Whether its keys are all equal, which would hide a mix-up of two.
+    is_uniform: bool = False
+
+    @property
+    def is_last_resort(self) -> bool:
+        return self.is_uniform or self.origin == "sampled"
 
     @cached_property
     def key(self) -> str:
@@ -68,8 +74,9 @@ class Editor:
         self._rng = rng
 
     def arguments(self, candidate: Candidate) -> list[Place]:
-        types = self._subject.parameters
-        return [place for name, value in candidate.args.items() for place in _parts(name, types[name], value, (name,))]
+        types, names = self._subject.parameters, self._subject.variable_names
+        parts = (_parts(names[name], types[name], value, (name,)) for name, value in candidate.args.items())
+        return [place for own in parts for place in own]
 
     def cells(self, candidate: Candidate) -> list[Place]:
         """Those of the tables that the unit names, the newest rows first."""

@@ -6,20 +6,20 @@ from engine.proof.search.features import WORTH, Feature
 from engine.proof.search.trials import Attempt
 
 MOST_CASES = 36
-# A case is kept for one of these even past the limit, and even if it holds values of the seed rows.
+# A case is kept for one of these even past the limit, and even if it is a last resort.
 _NEEDED = ("point", "ends well", "exception")
 
 
 def cover(attempts: Sequence[Attempt]) -> list[Attempt]:
     """Greedy: each time the one that adds most, and of equals the smallest."""
-    made_up = {each for attempt in attempts if attempt.candidate.origin == "generated" for each in attempt.features}
-    offers = {attempt: _offer(attempt, made_up) for attempt in attempts}
+    ordinary = {each for attempt in attempts if not attempt.candidate.is_last_resort for each in attempt.features}
+    offers = {attempt: _offer(attempt, ordinary) for attempt in attempts}
     chosen: dict[Attempt, set[Feature]] = {}
     while offers := {attempt: offer for attempt, offer in offers.items() if offer}:
         best = max(offers, key=lambda each: (sum(WORTH[kind] for kind, *_ in offers[each]), -_cost(each)))
         if len(chosen) >= MOST_CASES and not any(kind in _NEEDED for kind, *_ in offers[best]):
             break
-        chosen[best], taken = _offer(best, made_up), offers[best]
+        chosen[best], taken = _offer(best, ordinary), offers[best]
         offers = {attempt: offer - taken for attempt, offer in offers.items()}
     for attempt in list(chosen):
         if not chosen[attempt].difference(*(offer for other, offer in chosen.items() if other is not attempt)):
@@ -27,9 +27,9 @@ def cover(attempts: Sequence[Attempt]) -> list[Attempt]:
     return list(chosen)
 
 
-def _offer(attempt: Attempt, made_up: set[Feature]) -> set[Feature]:
-    if attempt.candidate.origin == "sampled":
-        return {each for each in attempt.features - made_up if each[0] in _NEEDED}
+def _offer(attempt: Attempt, ordinary: set[Feature]) -> set[Feature]:
+    if attempt.candidate.is_last_resort:
+        return {each for each in attempt.features - ordinary if each[0] in _NEEDED}
     return {each for each in attempt.features if WORTH[each[0]]}
 
 

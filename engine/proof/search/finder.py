@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from random import Random
 
 from engine.proof.cases import Case, EarlierCall, Rows
+from engine.proof.data.layout import Shape
 from engine.proof.data.maker import RowMaker
 from engine.proof.search.candidates import Candidate
 from engine.proof.search.cover import MOST_CASES, cover
@@ -16,6 +17,7 @@ from engine.proof.search.roundings import Roundings
 from engine.proof.search.steering import Steering
 from engine.proof.search.subject import Subject
 from engine.proof.search.trials import Attempt, Trials
+from engine.proof.search.uniform import uniform
 from engine.proof.tracing.explorer import Explorer
 from engine.proof.tracing.trace import Trace
 from engine.sql.module import Module
@@ -24,6 +26,7 @@ DEFAULT_BUDGET = 400
 # Chance is given up after this many changes that show nothing new.
 _PATIENCE = 100
 _MOST_GUARDS = 8
+_MOST_TABLES = 20
 
 
 @dataclass(frozen=True)
@@ -74,10 +77,11 @@ class _Search:
             (0.3, self._start),
             (0.47, self._open_branches),
             (0.62, self._refine),
-            (0.78, NearMisses(self._trials).seek),
-            (0.86, self._try_edges),
-            (0.9, self._open_branches),
-            (0.96 if allow_sampled else 1, self._try_chance),
+            (0.76, NearMisses(self._trials).seek),
+            (0.84, self._try_edges),
+            (0.87, self._open_branches),
+            (0.92, self._try_uniform_keys),
+            (0.97 if allow_sampled else 1, self._try_chance),
             *([(1, self._try_seed_rows)] if allow_sampled else []),
         ]
         for_checking = min(MOST_CASES, budget // 10)
@@ -104,9 +108,7 @@ class _Search:
         tables = list(subject.tables)
         if subject.has_dynamic_sql and subject.layout.shapes:
             tables.append(named := trials.rng.choice(tables or subject.layout.shapes))
-        for shape in tables[-12:]:
-            candidate = candidate.with_rows(trials.maker.with_row(candidate.rows, shape.name, trials.rng)) or candidate
-        candidate = self._pools.from_rows(candidate)
+        candidate = self._pools.from_rows(self._with_a_row_in(tables, candidate))
         self._deepen(self._pools.naming(candidate, named) if subject.has_dynamic_sql and tables else candidate)
         if not trials.is_covered and (rows := self._with_room(candidate.rows)) != candidate.rows:
             self._deepen(replace(candidate, rows=rows))
@@ -186,6 +188,25 @@ class _Search:
             self._edges.of_arguments(base)
             self._edges.of_cells(base)
 
+    def _try_uniform_keys(self) -> None:
+        trials, best = self._trials, self._best()
+        if trials.is_covered or not self._subject.tables:
+            return
+        start = Candidate(self._pools.plain_arguments(), before=best.candidate.before if best else ())
+        start = self._with_a_row_in(self._subject.tables, start)
+        for dates_too in (True, False):
+            candidate = uniform(start, self._subject, dates_too=dates_too)
+            for rows in (candidate.rows, self._with_room(candidate.rows)):
+                if not trials.is_covered:
+                    self._deepen(replace(candidate, rows=rows))
+        self._open_branches()
+
+    def _with_a_row_in(self, tables: list[Shape], candidate: Candidate) -> Candidate:
+        for shape in tables[-_MOST_TABLES:]:
+            rows = self._trials.maker.with_row(candidate.rows, shape.name, self._trials.rng)
+            candidate = candidate.with_rows(rows) or candidate
+        return candidate
+
     def _try_chance(self) -> None:
         idle = 0
         while self._trials.novel and not self._trials.is_covered and idle < _PATIENCE:
@@ -226,4 +247,4 @@ class _Search:
 
 
 def _merit(attempt: Attempt) -> tuple[object, ...]:
-    return attempt.candidate.origin == "generated", not attempt.candidate.before, attempt.merit
+    return not attempt.candidate.is_last_resort, not attempt.candidate.before, attempt.merit

@@ -12,6 +12,9 @@ from engine.ir import statements as stmt
 from engine.ir.routines import LoweredRoutine
 from engine.ir.values import Expr
 
+# How far from a query's result the columns are that it only tests.
+TESTED = 4
+
 
 def row_count(table: str) -> str:
     """Stands for the number of a table's rows, where a column's name would."""
@@ -76,7 +79,7 @@ class Influence:
                 selected = {id(node) for item in root.expressions for node in item.walk()}
                 for node in root.find_all(exp.Column):
                     if found := analysis.values.found.get(id(node)):
-                        yield (0 if id(node) in selected else 4), found.column.name
+                        yield (0 if id(node) in selected else TESTED), found.column.name
                     elif id(node) in selected and not node.is_star:
                         yield 0, analysis.tree.name(node.this)
                 if any(analysis.tree.name(call).lower() == "count" for call in root.find_all(exp.Anonymous)):

@@ -100,4 +100,4 @@ def _with_added(rows: Rows, before: Rows, after: Rows) -> Rows | None:
 
 
 def _fitness(attempt: Attempt) -> tuple[Any, ...]:
-    return attempt.candidate.origin == "generated", not attempt.candidate.before, attempt.merit, -attempt.candidate.size
+    return not attempt.candidate.is_last_resort, not attempt.candidate.before, attempt.merit, -attempt.candidate.size

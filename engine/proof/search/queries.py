@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from engine.proof.search.candidates import Candidate
 from engine.proof.search.features import amount, leaves, writes
+from engine.proof.search.influence import TESTED
 from engine.proof.search.scales import position, same
 from engine.proof.search.trials import Attempt, Trials
 from engine.proof.tracing.trace import QueryRun
@@ -102,10 +103,13 @@ class QueryAiming:
 
     def _as_stored(self, candidate: Candidate, run: QueryRun, args: list[Any]) -> Candidate | None:
         """A trigger may have put another value in the cell that was to match. The argument then takes that one."""
-        trials = self._trials
+        assert run.site.run
+        trials, near = self._trials, self._trials.subject.influence.of((run.site.run,))
         cells = trials.editor.cells(candidate) if trials.subject.has_triggers else []
-        for index, value in enumerate(args):
-            for cell in [each for each in cells if value is not None and same(each.value, value)][:2]:
+        tested = {cell.label: cell for cell in cells if near.get(cell.name) == TESTED}.values()
+        for index, (argument, value) in enumerate(zip(run.site.run.args, args, strict=False)):
+            alike = [cell for cell in tested if cell.type.kind is argument.type.kind and value is not None]
+            for cell in [each for each in cells if value is not None and same(each.value, value)][:2] or alike[:1]:
                 stored = [each for each in trials.stored(candidate, cell) if each is not None]
                 if stored and not any(same(each, value) for each in stored):
                     return self._with_source_changed(candidate, replace(run, args=args), index, stored[-1])

@@ -46,6 +46,14 @@ class Subject:
         return {parameter.name: type_ for parameter, type_ in zip(bound, types, strict=True)}
 
     @cached_property
+    def variable_names(self) -> dict[str, str]:
+        """By parameter, the name that the Java's expressions know it by. `$1` has another there."""
+        variables = self.project.probes.routines[self.unit.id].parameters
+        if len(variables) != len(self.parameters):
+            return {name: name for name in self.parameters}
+        return {name: variable.name for name, variable in zip(self.parameters, variables, strict=True)}
+
+    @cached_property
     def optional(self) -> list[str]:
         """The parameters that have a default."""
         return [name for name, each in inputs_of(self.routine).items() if each.default] if self.routine else []
