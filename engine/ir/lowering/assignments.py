@@ -11,7 +11,7 @@ from engine.ir.lowering.row_source import DYNAMIC_ROW, is_row, or_empty
 from engine.ir.lowering.survey import variable_key
 from engine.ir.lowering.variables import CursorSymbol, RecordSymbol, Symbol
 from engine.ir.shapes import same_java
-from engine.ir.statements import Assign, Evaluate, If, Stmt, Throw, Try
+from engine.ir.statements import Assign, Evaluate, If, Stmt, Throw, Try, all_bodies
 from engine.ir.values import SESSION, Apply, Expr, Literal, Nulls
 from engine.sql import expression_tree as expr
 from engine.sql import statement_tree as tree
@@ -257,11 +257,11 @@ def fits(row: SqlType, shape: SqlType) -> bool:
 def forget_other_shapes(symbol: RecordSymbol, body: list[Stmt]) -> None:
     """Once a record has taken one shape, reading it as another must be refused."""
     reason = f"the record {symbol.name} where it may hold rows of different shapes"
-    for index, statement in reversed(list(enumerate(body))):
-        for inner in statement.bodies():
-            forget_other_shapes(symbol, inner)
-        if isinstance(statement, Assign) and any(statement is each for each in symbol.assignments):
-            others = (shape for shape in symbol.shapes if shape is not statement.variable)
-            body[index + 1 : index + 1] = [
-                Assign(each, ir.Unknowable(each.type, reason), droppable=True, span=statement.span) for each in others
-            ]
+    for block in all_bodies(body):
+        for index, statement in reversed(list(enumerate(block))):
+            if isinstance(statement, Assign) and any(statement is each for each in symbol.assignments):
+                others = (shape for shape in symbol.shapes if shape is not statement.variable)
+                block[index + 1 : index + 1] = [
+                    Assign(each, ir.Unknowable(each.type, reason), droppable=True, span=statement.span)
+                    for each in others
+                ]
