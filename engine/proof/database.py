@@ -84,7 +84,11 @@ class Tables(ABC):
 
     @abstractmethod
     def clear(self, filled: Collection[str]) -> None:
-        """Empty every table, of which these have rows, and put every counter at its start. No trigger fires."""
+        """Empty every table, of which these have rows. No trigger fires."""
+
+    @abstractmethod
+    def restart_counters(self, tables: Collection[str] | None) -> None:
+        """Put at its start the counter of each table with one of these bare names, or of all. More may be put back."""
 
     @abstractmethod
     def adopt_seed(self, other: Self, table: str) -> None:

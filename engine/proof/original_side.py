@@ -64,7 +64,7 @@ class OriginalSide:
             return outcome | self._leftovers.read(answers)
 
         try:
-            original.outcome = self._sandbox.observe(attempt, setup)
+            original.outcome = self._sandbox.observe(attempt, setup, call)
         except OutOfTime:
             self._leftovers.discard()
             raise

@@ -7,6 +7,8 @@ from contextlib import suppress
 from typing import Self
 
 from engine.options import Dialect
+from engine.proof.calls import Call
+from engine.proof.counters import Counters
 from engine.proof.database import ConnectionLost, Database, NotRun, ServerError, Stamp
 from engine.proof.loader import Loader
 from engine.proof.mysql.database import MysqlDatabase
@@ -26,6 +28,7 @@ class Sandbox:
         sort = MysqlDatabase if module.dialect is Dialect.MYSQL else PostgresDatabase
         self.database: Database = sort(server, module, user)
         self.loader = Loader(self.database)
+        self._counters = Counters(module)
         self._kept: Collection[str] | None = None
         # Between cases the tables hold the seed rows, or else nothing.
         self._seeded = True
@@ -67,7 +70,7 @@ class Sandbox:
         return {table: list(map(list, rows.elements())) for table, rows in self._seed.items() if rows}
 
     def use_seed_rows(self, wanted: bool) -> None:
-        """Without them the tables are empty, and every counter is at its start."""
+        """Without them the tables are empty."""
         if wanted and not self._seeded:
             self._seeded = True
             if not self._restore(list(self._seed)):
@@ -79,10 +82,19 @@ class Sandbox:
     def reset(self) -> None:
         """Undo whatever was done to the tables and counters from outside `observe`."""
         self._changes_then_reset(*self._between_cases())
+        if not self._seeded:
+            self._tables.restart_counters(None)
 
-    def observe(self, run: Callable[[], Outcome], setup: Sequence[str] | None = None) -> Outcome:
-        """What `run` gives, with what it did to the tables. They hold the seed rows, or just what `setup` inserts."""
+    def observe(
+        self, run: Callable[[], Outcome], setup: Sequence[str] | None = None, call: Call | None = None
+    ) -> Outcome:
+        """What `run` gives, with what it did to the tables. They hold the seed rows, or just what `setup` inserts.
+
+        `call` is what `run` calls, which spares the counters that it cannot draw on.
+        """
         self.use_seed_rows(setup is None)
+        if not self._seeded:
+            self._tables.restart_counters(self._counters.drawn_on(call) if call else None)
         start = self._between_cases()
         try:
             if setup:

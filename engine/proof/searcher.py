@@ -80,6 +80,7 @@ class Searcher:
     def generated(self, unit_id: str) -> list[Generated]:
         if self._needs_search(unit_id) and (explorer := self._explorer):
             self._sandbox.use_seed_rows(False)
+            self._sandbox.reset()
             budget, seed = self._search.budget, self._search.seed
             try:
                 found = find_cases(unit_id, self._module, explorer, self.maker, budget=budget, seed=seed)
@@ -104,6 +105,8 @@ class Searcher:
         known, key = self._entry(call.unit.id).supplied, self._key(call)
         if key not in known and (explorer := self._explorer):
             self._sandbox.use_seed_rows(trial.setup is None)
+            if trial.setup is not None:
+                self._sandbox.reset()
             known[key] = self._reach(call.unit.id, explorer.run(call, trial.setup or [], call.before))
             self._sandbox.reset()
         return known.get(key)

@@ -144,7 +144,7 @@ def run_java(trial: Trial, sandbox: Sandbox, side: JavaSide) -> Answer | str:
         return answers[0].outcome
 
     try:
-        outcome = sandbox.observe(attempt, trial.setup)
+        outcome = sandbox.observe(attempt, trial.setup, trial.call)
     except NotRun as error:
         return _why_not(trial.call, error)
     answers[0].outcome = outcome

@@ -38,6 +38,8 @@ MYSQL_OPTIONS = (
     "--innodb-flush-log-at-trx-commit=0",
     "--innodb-flush-method=nosync",
     "--innodb-use-native-aio=OFF",
+    "--innodb-log-writer-threads=OFF",
+    "--innodb-stats-persistent=OFF",
 )
 POSTGRES_SETTINGS = {
     "listen_addresses": HOST,

@@ -1,9 +1,10 @@
 """Reads MySQL's tables and puts the seed rows back."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
-from typing import Self
+from typing import Any, Self
 
 from engine.proof.database import Stamp, Tables
 from engine.proof.mysql.connection import Connection, quoted
@@ -19,8 +20,10 @@ _COLUMNS = """
     FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
     WHERE table_schema IN %s AND table_type = 'BASE TABLE' ORDER BY 1, 2, ordinal_position"""
 _STRUCTURE = (
-    "SELECT 'column', table_name, column_name, column_type FROM information_schema.columns WHERE table_schema IN %s",
-    "SELECT 'index', table_name, index_name, column_name FROM information_schema.statistics WHERE table_schema IN %s",
+    """SELECT JSON_ARRAYAGG(CONCAT('column ', table_name, '.', column_name, ' ', column_type))
+    FROM information_schema.columns WHERE table_schema IN %s""",
+    """SELECT JSON_ARRAYAGG(CONCAT('index ', table_name, '.', index_name, ' ', IFNULL(column_name, expression)))
+    FROM information_schema.statistics WHERE table_schema IN %s""",
 )
 _COUNTERS = "SELECT table_schema, table_name, auto_increment FROM information_schema.tables WHERE table_schema IN %s"
 _TRIGGERS = """
@@ -69,13 +72,20 @@ class MysqlTables(Tables):
             self._digests.append(f"SELECT {len(self._digests)}, COUNT(*), {digest} FROM {self._at(name)}")
 
     def structure(self) -> set[str]:
-        rows = (row for query in _STRUCTURE for row in self._keeper.query(query, self._names.all))
-        return {f"{sort} {table}.{name} {detail}" for sort, table, name, detail in rows}
+        # One value for each, since the driver takes longer over thousands of rows than the server does.
+        lists = (self._keeper.query(query, self._names.all)[0][0] for query in _STRUCTURE)
+        return {line for lines in lists for line in json.loads(lines or "[]")}
 
     def stamps(self) -> dict[str, Stamp]:
         tables = list(self._places)
-        digests = self._keeper.query(" UNION ALL ".join(self._digests)) if tables else []
-        return {tables[number]: Stamp(f"{count}:{digest}") for number, count, digest in digests}
+        # Most tables are empty, and the server takes longer to plan a digest than to see that.
+        probes = (f"(SELECT {number} FROM {self._at(table)} LIMIT 1)" for number, table in enumerate(tables))
+        digests = self._union([self._digests[number] for (number,) in self._union(list(probes))])
+        found = {tables[number]: Stamp(f"{count}:{digest}") for number, count, digest in digests}
+        return dict.fromkeys(tables, Stamp("0:")) | found
+
+    def _union(self, queries: list[str]) -> list[tuple[Any, ...]]:
+        return self._keeper.query(" UNION ALL ".join(queries)) if queries else []
 
     def rows(self, table: str) -> list[Row]:
         return self._keeper.result_sets(f"SELECT * FROM {self._at(table)}")[0]
@@ -95,7 +105,9 @@ class MysqlTables(Tables):
         for place in (self._places[table] for table in filled):
             with self._without_triggers(place) if place in self._watch_deletes else nullcontext():
                 self._keeper.query(f"DELETE FROM {quoted(*place)}")
-        self._set_counters({})
+
+    def restart_counters(self, tables: Collection[str] | None) -> None:
+        self._set_counters({}, tables)
 
     def adopt_seed(self, other: Self, table: str) -> None:
         if table not in self._copies or table not in other._copies:
@@ -104,10 +116,10 @@ class MysqlTables(Tables):
         for row in other._keeper.query(f"SELECT * FROM {other._copies[table]}"):
             self._keeper.query(f"INSERT INTO {self._copies[table]} VALUES %s", row)
 
-    def _set_counters(self, wanted: Mapping[Place, int]) -> None:
+    def _set_counters(self, wanted: Mapping[Place, int], only: Collection[str] | None = None) -> None:
         """A rollback does not give back the numbers that it took."""
         for place, counter in self._read_counters().items():
-            if counter != wanted.get(place, 1):
+            if counter != wanted.get(place, 1) and (only is None or place[1] in only):
                 self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {wanted.get(place, 1)}")
 
     def _read_counters(self) -> dict[Place, int]:

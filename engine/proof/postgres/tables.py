@@ -92,6 +92,8 @@ class PostgresTables(Tables):
         # Rows that were rolled back also leave gaps, which would change the order of the next ones.
         if used := [name for (name,) in self._keeper.query(_USED, self._with_own_rows)]:
             self._keeper.execute(f"TRUNCATE {', '.join(used)} CASCADE")
+
+    def restart_counters(self, tables: Collection[str] | None) -> None:
         if self._sequences:
             self._keeper.execute(_RESTART)
 
