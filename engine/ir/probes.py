@@ -121,7 +121,7 @@ class Probes:
             return self._watched(unit, span, lowered, test, is_arm) or test
         watched = ir.rewrite(test, partial(self._watched, unit, span, lowered))
         self.sites.append(site := ValueSite(len(self.sites), unit, "truth", "is true", (test,), is_arm))
-        return _probe("see", site.number, 0, watched)
+        return _answer(site.number, _probe("see", site.number, 0, watched))
 
     def _watched(self, unit: str, span: Span, lowered: LoweredRoutine, expr: Expr, is_arm: bool = False) -> Expr | None:
         def inner(part: Expr) -> Expr:
@@ -157,15 +157,15 @@ class Probes:
             case ir.Comparison():
                 sides = (expr.left, expr.right)
                 left, right = seen(ValueSite(number, unit, "comparison", expr.operator, sides, is_arm), sides)
-                return replace(expr, left=left, right=right)
+                return _answer(number, replace(expr, left=left, right=right))
             case ir.AnyOf():
                 values = (expr.operand, *expr.items)
                 operand, *items = seen(ValueSite(number, unit, "comparison", "in", values, is_arm), values)
-                return replace(expr, operand=operand, items=tuple(items))
+                return _answer(number, replace(expr, operand=operand, items=tuple(items)))
             case ir.IsNull() if not expr.operand.type.fields:
                 values = (expr.operand,)
                 [operand] = seen(ValueSite(number, unit, "null test", "is null", values, is_arm), values)
-                return replace(expr, operand=operand)
+                return _answer(number, replace(expr, operand=operand))
             case ir.IsNull():
                 return replace(expr, operand=inner(expr.operand))
             case ir.Coalesce() if not isinstance(expr.values[0], Literal):
@@ -176,9 +176,10 @@ class Probes:
                     expr, args=seen(ValueSite(number, unit, "comparison", expr.method, expr.args), expr.args)
                 )
             case Apply() if _rounds(expr):
-                first = seen(ValueSite(number, unit, "rounding", expr.method, expr.args), expr.args[:1])
-                rounded = replace(expr, args=(*first, *map(inner, expr.args[1:])))
-                return _probe("see", number, 1, rounded)
+                self.sites.append(ValueSite(number, unit, "rounding", expr.method, expr.args))
+                exact = _probe("exact", number, 0, inner(expr.args[0]))
+                rounded = replace(expr, args=(exact, *map(inner, expr.args[1:])))
+                return _answer(number, _probe("see", number, 1, rounded))
         return None
 
     def _query_point(self, unit: str, span: Span, run: ir.RunQuery) -> Point | None:
@@ -198,6 +199,11 @@ class Probes:
 
 def _probe(method: str, site: int, index: int, value: Expr) -> Expr:
     return Apply(value.type, PROBE_CLASS, method, (ir.integer(site), ir.integer(index), value))
+
+
+def _answer(site: int, value: Expr) -> Expr:
+    """Lets the search make this answer wrong, to see whether a case would show it."""
+    return _probe("answer", site, 0, value)
 
 
 def _counter(query: Query) -> str:

@@ -19,6 +19,7 @@ WORTH = {
     "ends well": 1000,
     "point shown": 30,
     "undoes": 20,
+    "witness": 20,
     "decides": 12,
     "near miss": 12,
     "rounding": 6,

@@ -18,11 +18,12 @@ from engine.proof.search.steering import Steering
 from engine.proof.search.subject import Subject
 from engine.proof.search.trials import Attempt, Trials
 from engine.proof.search.uniform import uniform
+from engine.proof.search.witnesses import Witnesses
 from engine.proof.tracing.explorer import Explorer
 from engine.proof.tracing.trace import Trace
 from engine.sql.module import Module
 
-DEFAULT_BUDGET = 400
+DEFAULT_BUDGET = 500
 # Chance is given up after this many changes that show nothing new.
 _PATIENCE = 100
 _MOST_GUARDS = 8
@@ -74,15 +75,16 @@ class _Search:
     def run(self, budget: int, allow_sampled: bool) -> list[Attempt]:
         """Each stage may go on until its share of the budget is spent, so that one's savings go to the next."""
         stages: list[tuple[float, Callable[[], None]]] = [
-            (0.3, self._start),
-            (0.47, self._open_branches),
-            (0.62, self._refine),
-            (0.76, NearMisses(self._trials).seek),
-            (0.84, self._try_edges),
-            (0.87, self._open_branches),
-            (0.92, self._try_uniform_keys),
-            (0.97 if allow_sampled else 1, self._try_chance),
-            *([(1, self._try_seed_rows)] if allow_sampled else []),
+            (0.24, self._start),
+            (0.38, self._open_branches),
+            (0.5, self._refine),
+            (0.61, NearMisses(self._trials).seek),
+            (0.67, self._try_edges),
+            (0.7, self._open_branches),
+            (0.74, self._try_uniform_keys),
+            (0.78 if allow_sampled else 0.8, self._try_chance),
+            *([(0.8, self._try_seed_rows)] if allow_sampled else []),
+            (1, Witnesses(self._trials).seek),
         ]
         for_checking = min(MOST_CASES, budget // 10)
         for share, stage in stages:

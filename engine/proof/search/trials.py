@@ -19,7 +19,7 @@ from engine.proof.search.features import Feature, features_of, is_full
 from engine.proof.search.scales import position
 from engine.proof.search.subject import Subject
 from engine.proof.tracing.explorer import MOST_QUERIES, Explorer
-from engine.proof.tracing.trace import Trace
+from engine.proof.tracing.trace import Spoil, Trace
 
 # A case that needs more is slow to find and slow to judge. The limit is lifted for a unit that has no shorter call.
 _FEW_QUERIES = 250
@@ -122,11 +122,13 @@ class Trials:
         attempt.features.update(features)
         self.seen.update(features)
 
-    def trace(self, candidate: Candidate) -> Trace:
+    def trace(self, candidate: Candidate, spoil: Spoil | None = None) -> Trace:
         self._spend()
         setup = setup_statements(candidate.rows, self.subject.module.catalog)
         before = [self._call(each.routine, each.args) for each in candidate.before]
-        trace = self._explorer.run(self._call(self.subject.unit.id, candidate.args), setup, before, self._most_queries)
+        trace = self._explorer.run(
+            self._call(self.subject.unit.id, candidate.args), setup, before, self._most_queries, spoil
+        )
         self.runs += trace.round_trips // _QUERIES_PER_RUN + self._runs_per_clean_up * trace.committed
         for run in trace.queries:
             run.args[:] = map(_off_the_clock, run.args)

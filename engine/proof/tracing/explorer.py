@@ -11,7 +11,7 @@ from engine.proof.calls import Call
 from engine.proof.database import Database, NotRun
 from engine.proof.java_side import JavaSide, java_arguments
 from engine.proof.results import Compilation
-from engine.proof.tracing.trace import Trace, read_events, read_value
+from engine.proof.tracing.trace import Spoil, Trace, read_events, read_value
 from engine.proof.values import Tree
 from engine.sql.module import Module
 from engine.toolchain.jvm import Jvm, JvmStopped
@@ -102,16 +102,23 @@ class Explorer:
             raise ToolError(f"The probed Java does not compile: {errors[0].file}:{errors[0].line}: {errors[0].message}")
 
     def run(
-        self, call: Call, setup: Sequence[str], before: Sequence[Call] = (), most_queries: int = MOST_QUERIES
+        self,
+        call: Call,
+        setup: Sequence[str],
+        before: Sequence[Call] = (),
+        most_queries: int = MOST_QUERIES,
+        spoil: Spoil | None = None,
     ) -> Trace:
         """`setup` is the SQL that puts the case's rows in, and `before` are calls to make first."""
-        return self._explore(call, setup, before, mostQueries=most_queries)
+        return self._explore(call, setup, before, spoil, mostQueries=most_queries)
 
     def stored(self, call: Call, setup: Sequence[str], query: str) -> list[str | None]:
         """What a query of one column gives after `setup`, which a trigger may have had a hand in. No call is made."""
         return self._explore(call, setup, (), read=query).value or []
 
-    def _explore(self, call: Call, setup: Sequence[str], before: Sequence[Call], **fields: object) -> Trace:
+    def _explore(
+        self, call: Call, setup: Sequence[str], before: Sequence[Call], spoil: Spoil | None = None, **fields: object
+    ) -> Trace:
         try:
             if call.unit.id not in self._connections:
                 self._connections[call.unit.id] = self._side.start(call)
@@ -122,7 +129,7 @@ class Explorer:
                 trace=f"{self.project.options.package}.support.{PROBE_CLASS}",
                 session=_FRESH_SESSION[self.project.options.dialect],
                 setup=list(setup),
-                calls=[self._request(each) for each in (*before, call)],
+                calls=[*map(self._request, before), self._request(call) | {"spoil": spoil and spoil._asdict()}],
                 reconnect=any(each.unit.id in self.project.mark_the_session for each in (*before, call)),
                 **fields,
             )

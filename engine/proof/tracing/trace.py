@@ -3,11 +3,19 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from typing import Any, NamedTuple
 
 from engine.ir.probes import Probes, QuerySite, ValueSite
 
 _ROW_COUNT = -1
+
+
+class Spoil(NamedTuple):
+    """Asks for a test to answer the opposite, or for a number to be rounded the other way."""
+
+    site: int
+    # A bit for each pass through the site, the first lowest.
+    passes: int
 
 
 @dataclass

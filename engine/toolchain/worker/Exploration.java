@@ -88,7 +88,9 @@ final class Exploration implements AutoCloseable {
                 return;
             }
             execute("SAVEPOINT " + COMMITTED);
-            trace.getMethod("start", int.class).invoke(null, mostQueries);
+            JsonNode spoil = call.path("spoil");
+            trace.getMethod("start", int.class, int.class, int.class)
+                    .invoke(null, mostQueries, spoil.path("site").asInt(-1), spoil.path("passes").asInt());
             outcome = application.callOn(lent, call);
         }
         reply.putAll(outcome);

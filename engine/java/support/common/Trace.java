@@ -1,5 +1,6 @@
 package procport.support;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,10 +26,16 @@ public final class Trace {
     private static final Map<Long, Integer> passes = new HashMap<>();
     private static int steps;
     private static int queriesLeft;
+    // The site whose answer is made wrong, with a bit for each pass in which it is.
+    private static int spoiledSite;
+    private static int spoiledPasses;
+    private static Object unrounded;
 
     private Trace() {}
 
-    public static void start(int mostQueries) {
+    public static void start(int mostQueries, int site, int passesToSpoil) {
+        spoiledSite = site;
+        spoiledPasses = passesToSpoil;
         reached.clear();
         events.clear();
         passes.clear();
@@ -60,6 +67,42 @@ public final class Trace {
             events.add(new Object[] {site, place, value});
         }
         return value;
+    }
+
+    /** For a number about to be rounded. */
+    public static <T> T exact(int site, int place, T value) {
+        if (site == spoiledSite) {
+            unrounded = value;
+        }
+        return see(site, place, value);
+    }
+
+    /** For a test's answer, or a rounded number. A spoiled one is the opposite, or was rounded the other way. */
+    @SuppressWarnings("unchecked")
+    public static <T> T answer(int site, int place, T value) {
+        if (site != spoiledSite) {
+            return value;
+        }
+        boolean isSpoiled = (spoiledPasses & 1) == 1;
+        spoiledPasses >>= 1;
+        return isSpoiled ? (T) spoiled(value) : value;
+    }
+
+    private static Object spoiled(Object value) {
+        if (value instanceof Boolean truth) {
+            return !truth;
+        }
+        if (!(value instanceof Number rounded && unrounded instanceof Number exact)) {
+            return value;
+        }
+        int step = new BigDecimal(exact.toString()).compareTo(new BigDecimal(rounded.toString()));
+        if (value instanceof BigDecimal decimal) {
+            return decimal.add(decimal.ulp().multiply(BigDecimal.valueOf(step)));
+        }
+        if (value instanceof Long whole) {
+            return whole + step;
+        }
+        return value instanceof Integer whole ? (Object) (whole + step) : value;
     }
 
     /** For a list of rows, or the number of rows changed. */
