@@ -14,6 +14,9 @@ from engine.toolchain.locks import locked
 from engine.toolchain.programs import java_home, program
 
 WORKER_SOURCES = Path(__file__).with_name("worker")
+# A project's own tests must read a case and an error as the proof did, so the worker is built with their sources.
+_TEST_SUPPORT = Path(__file__).parents[1] / "java" / "junit" / "support"
+SHARED_SOURCES = (_TEST_SUPPORT / "common" / "TextValues.java", _TEST_SUPPORT / "mysql" / "ServerErrors.java")
 SHOWN_OUTPUT = 1500
 
 
@@ -51,7 +54,7 @@ def _names_existing_jars(class_path: Path) -> bool:
 
 
 def _worker_classes(cache: Path, jars: str) -> Path:
-    sources = sorted(WORKER_SOURCES.glob("*.java"))
+    sources = [*sorted(WORKER_SOURCES.glob("*.java")), *SHARED_SOURCES]
     classes = cache / f"worker-{_digest([*sources, WORKER_SOURCES / 'pom.xml'])}"
     if not classes.is_dir():
         unfinished = cache / "worker-unfinished"

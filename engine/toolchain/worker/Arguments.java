@@ -5,23 +5,11 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
 import java.lang.reflect.Type;
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.nio.charset.StandardCharsets;
-import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
-import java.util.UUID;
-import java.util.function.Function;
 import org.springframework.core.ResolvableType;
-import org.springframework.util.ClassUtils;
+import procport.testing.TextValues;
 
 /** Turns a case's values into a method's arguments. Nothing is rounded or cut: that is the method's job. */
 final class Arguments {
@@ -35,25 +23,6 @@ final class Arguments {
         }
     }
 
-    private static final Map<String, Boolean> BOOLEANS = Map.of("1", true, "true", true, "0", false, "false", false);
-    private static final Map<Class<?>, Function<String, Object>> PARSERS = Map.ofEntries(
-            Map.entry(String.class, text -> text),
-            Map.entry(Object.class, text -> text),
-            Map.entry(Boolean.class, text -> BOOLEANS.get(text).booleanValue()),
-            Map.entry(Short.class, text -> number(text).shortValueExact()),
-            Map.entry(Integer.class, text -> number(text).intValueExact()),
-            Map.entry(Long.class, text -> number(text).longValueExact()),
-            Map.entry(BigInteger.class, text -> number(text).toBigIntegerExact()),
-            Map.entry(BigDecimal.class, Arguments::number),
-            Map.entry(Double.class, Double::valueOf),
-            Map.entry(Float.class, Float::valueOf),
-            Map.entry(byte[].class, Arguments::bytes),
-            Map.entry(UUID.class, UUID::fromString),
-            Map.entry(LocalDate.class, LocalDate::parse),
-            Map.entry(LocalTime.class, LocalTime::parse),
-            Map.entry(LocalDateTime.class, text -> LocalDateTime.parse(isoTimestamp(text))),
-            Map.entry(OffsetDateTime.class, Arguments::instant));
-
     private Arguments() {}
 
     static Object convert(JsonNode value, Type declared) {
@@ -63,10 +32,7 @@ final class Arguments {
         }
         try {
             if (value.isTextual()) {
-                Function<String, Object> parser = PARSERS.get(ClassUtils.resolvePrimitiveIfNecessary(type));
-                return parser == null
-                        ? type.getMethod("parse", String.class).invoke(null, value.asText())
-                        : parser.apply(value.asText());
+                return TextValues.parse(value.asText(), type);
             }
             if (value.isArray() && type == List.class && declared instanceof ParameterizedType list) {
                 List<Object> elements = new ArrayList<>();
@@ -101,25 +67,5 @@ final class Arguments {
         Constructor<?> constructor = type.getDeclaredConstructor(
                 Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new));
         return constructor.newInstance(values);
-    }
-
-    private static BigDecimal number(String text) {
-        return new BigDecimal(text.strip());
-    }
-
-    private static byte[] bytes(String text) {
-        return text.matches("\\\\x\\p{XDigit}*") && text.length() % 2 == 0
-                ? HexFormat.of().parseHex(text.substring(2))
-                : text.getBytes(StandardCharsets.UTF_8);
-    }
-
-    private static String isoTimestamp(String text) {
-        return text.contains(":") ? text.replaceFirst(" ", "T") : text + "T00:00";
-    }
-
-    private static OffsetDateTime instant(String text) {
-        return text.matches(".*:.*[-+Z].*")
-                ? OffsetDateTime.parse(isoTimestamp(text))
-                : LocalDateTime.parse(isoTimestamp(text)).atOffset(ZoneOffset.UTC);
     }
 }

@@ -14,9 +14,24 @@ public record SqlError(String sqlState, int code, String message, RuntimeExcepti
     private static final int MAX_MESSAGE_LENGTH = 128;
     private static final String NO_DATA = "No data - zero rows fetched, selected, or processed";
     // Connector/J reports all of these as 22001.
-    private static final Map<Integer, String> TRUE_STATES = Map.of(
-            1138, "22004", 1264, "22003", 1265, "01000", 1292, "22007", 1365, "22012", 1367, "22007", 1441, "22008",
-            1690, "22003", 3140, "22032", 3141, "22032");
+    private static final Map<Integer, String> TRUE_STATES = Map.ofEntries(
+            Map.entry(1138, "22004"),
+            Map.entry(1263, "22004"),
+            Map.entry(1264, "22003"),
+            Map.entry(1265, "01000"),
+            Map.entry(1292, "22007"),
+            Map.entry(1365, "22012"),
+            Map.entry(1367, "22007"),
+            Map.entry(1416, "22003"),
+            Map.entry(1441, "22008"),
+            Map.entry(1690, "22003"),
+            Map.entry(3140, "22032"),
+            Map.entry(3141, "22032"),
+            Map.entry(3144, "22032"),
+            Map.entry(3146, "22032"),
+            Map.entry(3155, "22003"),
+            Map.entry(3156, "22018"),
+            Map.entry(3158, "22032"));
 
     /** What SIGNAL and RESIGNAL raise. */
     static class Signal extends RoutineException {

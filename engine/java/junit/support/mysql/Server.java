@@ -3,7 +3,6 @@ package procport.testing;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
-import java.sql.DataTruncation;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -28,26 +27,6 @@ final class Server {
 
     // The databases that the SQL names, with the main one first. If there are none, any database will do.
     private static final List<String> DATABASES = List.of(/* the databases */);
-
-    // Connector/J reports every error of class 22 as 22001. By MySQL's error number, the state that the server sent.
-    private static final Map<Integer, String> STATES = Map.ofEntries(
-            Map.entry(1138, "22004"),
-            Map.entry(1263, "22004"),
-            Map.entry(1264, "22003"),
-            Map.entry(1265, "01000"),
-            Map.entry(1292, "22007"),
-            Map.entry(1365, "22012"),
-            Map.entry(1367, "22007"),
-            Map.entry(1416, "22003"),
-            Map.entry(1441, "22008"),
-            Map.entry(1690, "22003"),
-            Map.entry(3140, "22032"),
-            Map.entry(3141, "22032"),
-            Map.entry(3144, "22032"),
-            Map.entry(3146, "22032"),
-            Map.entry(3155, "22003"),
-            Map.entry(3156, "22018"),
-            Map.entry(3158, "22032"));
 
     private final JdbcTemplate jdbc;
 
@@ -112,13 +91,11 @@ final class Server {
     }
 
     static String stateOf(SQLException failure) {
-        return failure instanceof DataTruncation
-                ? STATES.getOrDefault(failure.getErrorCode(), failure.getSQLState())
-                : failure.getSQLState();
+        return ServerErrors.stateOf(failure);
     }
 
     static String messageOf(SQLException failure) {
-        return failure.getMessage().replaceFirst("^Data truncation: ", "");
+        return ServerErrors.messageOf(failure);
     }
 
     private List<Table> listing() {
