@@ -71,7 +71,7 @@ class Expressions:
                 return self._list(ir.ListOf(expr.type, items))
             case Literal(value=Decimal() as number) if number.is_zero() and number.as_tuple().exponent == -2:
                 # By far the commonest constant. BigDecimal.ZERO would print as 0, and not as 0.00.
-                return Code(self.neighbours.constant(ir.Named(expr.type, number, "zero amount")))
+                return Code(self.neighbours.constant(ir.Named(expr.type, number, "zero with two places")))
             case Literal():
                 text = literal(self.file, expr)
                 is_plain = expr.value is not None and class_of(expr.type) in PRIMITIVES

@@ -3,6 +3,7 @@
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
 from engine.ir.passes import tidy
+from engine.ir.passes.choices import unfold_choices
 from engine.ir.passes.cursor_loops import simplify_cursor_loops
 from engine.ir.passes.liveness import Liveness
 from engine.ir.passes.naming import name_variables
@@ -23,6 +24,7 @@ def polish(lowered: LoweredRoutine) -> None:
     tidy.lift_remembered_values(body)
     prune(body)
     tidy.inline_single_uses(body)
+    unfold_choices(body)
     tidy.straighten_branches(body)
     name_variables(lowered)
     tidy.name_constants(body)

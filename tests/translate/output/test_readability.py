@@ -118,3 +118,27 @@ def test_the_columns_of_a_missing_table_are_never_guessed():
 def test_nesting_past_the_limit_is_refused():
     script = f"CREATE FUNCTION f() RETURNS INT DETERMINISTIC RETURN {'(' * 500}1{')' * 500};"
     assert_refused(script, Dialect.MYSQL, line=1, reason="nested more than 60 deep")
+
+
+def test_a_case_of_several_values_is_written_as_branches():
+    case = "CASE WHEN p > 9 THEN 'high' WHEN p > 5 THEN 'middle' ELSE 'low' END"
+    text = java(
+        mysql(
+            f"CREATE FUNCTION band(p INT) RETURNS TEXT RETURN {case}",
+            f"CREATE FUNCTION short_band(p INT) RETURNS VARCHAR(4) RETURN {case}",
+            f"CREATE PROCEDURE set_band(p INT, OUT o_band TEXT) SET o_band = {case}",
+        )
+    )
+    assert "?" not in text
+    assert text.count("} else if (greaterThan(p, 5)) {") == 3
+    assert text.count("varchar(") == 1
+
+
+def test_a_choice_of_two_values_stays_one_expression():
+    text = java(mysql("CREATE FUNCTION band(p INT) RETURNS TEXT RETURN CASE WHEN p > 9 THEN 'high' ELSE 'low' END"))
+    assert 'return greaterThan(p, 9) ? "high" : "low";' in text
+
+
+def test_a_zero_is_not_named_for_what_it_may_not_be():
+    text = java(mysql("CREATE FUNCTION rate() RETURNS DECIMAL(4,2) RETURN 0"))
+    assert "return ZERO_WITH_TWO_PLACES;" in text

@@ -35,7 +35,7 @@ import org.springframework.transaction.annotation.Transactional;
 @Service
 public class AccountService {
 
-    private static final BigDecimal ZERO_AMOUNT = new BigDecimal("0.00");
+    private static final BigDecimal ZERO_WITH_TWO_PLACES = new BigDecimal("0.00");
     private static final int DUPLICATE_KEY = 1062;
 
     private final AccountMapper accountMapper;
@@ -115,7 +115,7 @@ public class AccountService {
     @Transactional
     public PayInterestResult payInterest(LocalDate upTo) {
         int accounts = 0;
-        BigDecimal total = ZERO_AMOUNT;
+        BigDecimal total = ZERO_WITH_TWO_PLACES;
         for (DueAccount account : accountMapper.listSavingsByInterestPaidTo(upTo)) {
             Long accountId = account.id();
             BigDecimal balance = account.balance();
