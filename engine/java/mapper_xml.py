@@ -13,6 +13,7 @@ from engine.options import Dialect
 from engine.sql.types import Kind, SqlType
 
 VALUE_HANDLER = "ValueHandler"
+_SIGNED_ZERO_HANDLER = "SignedZeroHandler"
 _HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE mapper PUBLIC "-//mybatis.org//DTD Mapper 3.0//EN" "https://mybatis.org/dtd/mybatis-3-mapper.dtd">"""
 _JDBC_TYPES = {
@@ -80,9 +81,9 @@ class MapperXml:
             lines.append(f'        <arg column={quoteattr(label)} javaType="{self._java_type(field.type)}"{handler}/>')
         return [*lines, "    </constructor>", "</resultMap>"]
 
-    def _handler(self) -> str:
-        self.support.add(VALUE_HANDLER)
-        return f"{self.base}.support.{VALUE_HANDLER}"
+    def _handler(self, name: str = VALUE_HANDLER) -> str:
+        self.support.add(name)
+        return f"{self.base}.support.{name}"
 
     def _java_type(self, type_: SqlType) -> str:
         if type_.kind is Kind.ROW:
@@ -119,8 +120,10 @@ class MapperXml:
         options = f"jdbcType={_JDBC_TYPES.get(class_of(type_), 'OTHER')}"
         if not self.mysql and type_.kind in _HANDLED:
             options += f",typeHandler={self._handler()}"
-        bound = f"#{{{name},{options}}}"
         cast = self._mysql_cast(slot, type_) if self.mysql else self._postgres_cast(slot, type_)
+        if self.mysql and cast in ("DOUBLE", "FLOAT"):
+            options += f",typeHandler={self._handler(_SIGNED_ZERO_HANDLER)}"
+        bound = f"#{{{name},{options}}}"
         if self.mysql and type_.collation and type_.collation.endswith(("_bin", "_cs")):
             # A plain string would give way to the column's collation, and compare without case.
             return f"CAST({bound} AS CHAR CHARACTER SET {type_.collation.partition('_')[0]}) COLLATE {type_.collation}"

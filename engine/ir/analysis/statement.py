@@ -198,6 +198,10 @@ class SqlStatement:
 
     def _is_typed_by_context(self, node: exp.Expr) -> bool:
         parent = node.parent
+        is_double = self.resolver.values.types.get(id(node), UNKNOWN).kind is Kind.DOUBLE
+        if self.dialect is Dialect.MYSQL and is_double and _is_stored(node):
+            # As a decimal it would round another way, be another text, and lose the sign of a zero.
+            return False
         if isinstance(parent, exp.Tuple):
             return isinstance(parent.parent, exp.Values) and isinstance(parent.parent.parent, exp.Insert)
         if isinstance(parent, exp.Limit | exp.Offset | exp.Fetch):
@@ -315,6 +319,13 @@ class SqlStatement:
             raise Untranslatable(self.span, f"this query gives two columns named {column.output.label}")
         written = f"{quoted(found.relation.alias)}.{quoted(found.column.name)}"
         return written if column.labelled else f"{written} AS {quoted(column.field.name)}"
+
+
+def _is_stored(node: exp.Expr) -> bool:
+    """Whether it is a whole item of VALUES, or a side of one of SET."""
+    parent = node.parent
+    is_set = isinstance(parent, exp.EQ) and isinstance(parent.parent, exp.Update | exp.OnConflict)
+    return is_set or isinstance(parent, exp.Tuple)
 
 
 def _can_label(output: Output, places: Container[int]) -> bool:

@@ -82,9 +82,12 @@ public class RoutineSession {
     }
 
     public void setVariable(String name, Object value) {
-        // The driver writes a double as a plain number, which the server would read as a decimal.
-        String placeholder = value instanceof Double || value instanceof Float ? "CAST(? AS DOUBLE)" : "?";
-        jdbc.update("SET @" + quoted(name) + " = " + placeholder, new Object[] {value});
+        if (value instanceof Double || value instanceof Float) {
+            // The driver writes a double as a plain number, which the server would read as a decimal.
+            jdbc.update("SET @" + quoted(name) + " = CAST(? AS DOUBLE)", value.toString());
+        } else {
+            jdbc.update("SET @" + quoted(name) + " = ?", new Object[] {value});
+        }
     }
 
     public Long lastInsertId() {

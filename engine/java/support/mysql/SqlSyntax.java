@@ -45,7 +45,8 @@ final class SqlSyntax {
     }
 
     static void bind(PreparedStatement statement, int index, Object value) throws SQLException {
-        statement.setObject(index, value);
+        // The driver would write minus zero as a decimal, which has no sign.
+        statement.setObject(index, Double.valueOf(-0.0).equals(value) ? "-0" : value);
     }
 
     static Object read(ResultSet result, int column) throws SQLException {
