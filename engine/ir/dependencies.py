@@ -1,18 +1,20 @@
-"""Which routines have to stay in the database, and for whom."""
+"""Which routines have to stay in the database, and for whom, and which tables they write."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from engine.ir.routines import LoweredRoutine
 from engine.ir.words import words_of
 from engine.sql.catalog import Table
 from engine.sql.module import Module, Routine
 from engine.sql.source import Untranslatable
-from engine.sql.tokens import TokenKind, tokenize
+from engine.sql.tokens import Token, TokenKind, tokenize
 
 # `name(`, `CALL name`, and the `SFUNC = name` of an aggregate or operator.
 _CALL = re.compile(r"([\w$]+)[`\"]?\s*\(|(?:(?:func|function|procedure)\s*=|\bcall\s)\s*(?:\S+\.)?[`\"]?([\w$]+)")
+# The part of a write that names its tables.
+_WRITTEN = re.compile(r"\b(?:insert|replace|update|delete)\b(.*?)(?=[(;]|\b(?:select|values?|set|where)\b|$)")
 
 
 class Dependencies:
@@ -27,6 +29,7 @@ class Dependencies:
             else:
                 self._by_name[routine.name.lower()].append(routine)
         self._tables = {table.name.lower(): table for table in module.catalog.tables.values()}
+        self._written: dict[Routine, set[str]] = {}
 
     def of(self, lowered: LoweredRoutine) -> list[Routine]:
         """What its statements call or fire in the database, and what those call in turn."""
@@ -69,14 +72,44 @@ class Dependencies:
             found |= dict.fromkeys(called)
         return list(found)
 
+    def functions_in(self, tokens: Sequence[Token]) -> list[Routine]:
+        return [each for each in self._called_in(_spaced(tokens)) if each.kind == "function"]
+
+    def written(self, routine: Routine) -> set[str]:
+        """The tables that a call may write, also through callees and triggers. Read from the text, it errs to more."""
+        if routine not in self._written:
+            tables: set[str] = set()
+            pending = [routine]
+            while pending:
+                heads = (head for each in self.closure(pending) for head in _WRITTEN.findall(self._text(each).lower()))
+                found = self.with_bases(word for head in heads for word in head.split()) - tables
+                tables |= found
+                pending = [trigger for table in found for trigger in self._triggers.get(table, ())]
+            self._written[routine] = tables
+        return self._written[routine]
+
+    def with_bases(self, names: Iterable[str]) -> set[str]:
+        """Those that are tables or views, and what the views read."""
+        found: set[str] = set()
+        pending = [name.lower() for name in names]
+        while pending:
+            name = pending.pop()
+            if name not in found and (table := self._tables.get(name)):
+                found.add(name)
+                pending += words_of(table.query) if table.kind == "view" else ()
+        return found
+
     def _called_by(self, routine: Routine) -> list[Routine]:
+        return self._called_in(self._text(routine))
+
+    def _text(self, routine: Routine) -> str:
+        """Its body without comments."""
         if routine.body is None:
-            return []
+            return ""
         try:
-            tokens = tokenize(routine.body, self.module.dialect, routine.statement.sql_mode or frozenset())
+            return _spaced(tokenize(routine.body, self.module.dialect, routine.statement.sql_mode or frozenset()))
         except Untranslatable:
-            return self._called_in(routine.body.text)
-        return self._called_in(" ".join(token.value for token in tokens))
+            return routine.body.text
 
     def _called_in(self, text: str) -> list[Routine]:
         names = dict.fromkeys(match[1] or match[2] for match in _CALL.finditer(text.lower()))
@@ -97,3 +130,7 @@ class Dependencies:
             *(c.expression for c in table.checks),
         ]
         return self._called_in(" ; ".join(texts))
+
+
+def _spaced(tokens: Sequence[Token]) -> str:
+    return " ".join(token.value for token in tokens)

@@ -34,7 +34,7 @@ def test_sound_routines_are_not_sent_to_review(replay_postgres):
     units = [unit for folder in FOLDERS for unit in replay_postgres(folder).translation.manifest.units]
     findings = [(unit.id, finding) for unit in units for finding in unit.findings if finding.code != "dynamic-sql"]
     flagged = {name for name, each in findings if each.severity == "review" or each.code == "unknown-function"}
-    assert flagged == {"where_am_i", "unreachable_fault"}
+    assert flagged == {"where_am_i", "unreachable_fault", "subquery_in_call"}
 
 
 @pytest.mark.parametrize(

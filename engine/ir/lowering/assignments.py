@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import cursors, dynamic, mysql_handlers, mysql_settings, mysql_strictness, values
+from engine.ir.lowering import (
+    cursors,
+    dynamic,
+    mysql_handlers,
+    mysql_rounding,
+    mysql_settings,
+    mysql_strictness,
+    values,
+)
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.errors import error_variable, new_error, rethrow
@@ -45,7 +53,7 @@ def declare(ctx: Context, declaration: tree.DeclareVariable) -> None:
         if symbol.variable and (declaration.default is None or ctx.handlers):
             start_empty(ctx, symbol)
         if declaration.default and not isinstance(symbol, CursorSymbol):
-            with mysql_handlers.guarded(ctx):
+            with mysql_handlers.guarded(ctx), mysql_rounding.noted(ctx):
                 value = _source(ctx, symbol, declaration.default)
                 assign(ctx, symbol, value, droppable=isinstance(value, Literal))
         ctx.declare(symbol)
@@ -99,7 +107,7 @@ def _source(ctx: Context, symbol: Symbol | None, node: expr.Node) -> Expr:
 
 def assignment(ctx: Context, statement: tree.Assign) -> None:
     for target, node in statement.pairs:
-        with mysql_handlers.guarded(ctx):
+        with mysql_handlers.guarded(ctx), mysql_rounding.noted(ctx):
             symbol = symbol_of(ctx, target)
             if ctx.mysql and symbol is None and variable_key(target) in mysql_settings.SETTINGS:
                 around = synthetic("SET", target.span), synthetic("=", target.span)
@@ -118,17 +126,8 @@ def assignment(ctx: Context, statement: tree.Assign) -> None:
 
 
 def _set(ctx: Context, symbol: Symbol, value: Expr) -> None:
-    """MySQL's SET, whose failure undoes what its functions wrote, and whose rounding a SQLWARNING handler sees."""
+    """MySQL's SET, whose failure undoes what its functions wrote."""
     type_ = symbol.variable.type if symbol.variable else VOID
-    rounds = type_.kind is value.type.kind is Kind.DECIMAL and (
-        value.type.kept_scale or value.type.scale is None or value.type.scale > (type_.scale or 0)
-    )
-    if rounds and symbol.variable and mysql_handlers.waits_for_warnings(ctx):
-        first, exact = ctx.share(f"exact ${symbol.name}", value)
-        assign(ctx, symbol, first)
-        args = (exact, ir.read(symbol.variable), ir.text(symbol.name))
-        ctx.emit(Evaluate(Apply(VOID, "SqlError", "noteRounding", args, Nulls.NEVER, may_fail=True)))
-        return
     stored = convert(ctx, value, type_)
     if isinstance(stored, ir.CallRoutine) or not calls_a_writer(ctx, stored):
         assign(ctx, symbol, value)
@@ -212,6 +211,7 @@ def assign(ctx: Context, symbol: Symbol, value: Expr, *, droppable: bool = False
     if ctx.handlers and isinstance(value, ir.FieldOf) and isinstance(value.row, ir.CallRoutine):
         # A CALL that fails leaves its OUT arguments as they were.
         value = ir.field_of(ctx.keep(f"@{value.row.routine.name} result", value.row), value.index)
+    value = mysql_rounding.watched(ctx, value, symbol.name, variable.type, ir.read(variable))
     value = or_empty(convert(ctx, value, variable.type))
     if symbol.not_null and not (isinstance(value, Literal) and value.value is not None):
         value = ctx.keep("value", value)

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import assignments, mysql_handlers, results, values
+from engine.ir.lowering import (
+    assignments,
+    mysql_busy_tables,
+    mysql_handlers,
+    mysql_rounding,
+    postgres_sql,
+    results,
+    values,
+)
 from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.overloads import choose_overload, match_arguments, passed_parameters
@@ -87,6 +95,15 @@ def _argument(ctx: Context, routine: Routine, parameter: Parameter, value: Expr)
 
 
 def call_statement(ctx: Context, statement: statement_tree.Call) -> None:
+    if not ctx.mysql and any(map(postgres_sql.has_subquery, statement.args)):
+        postgres_sql.subquery_in_call(ctx)
+        return
+    mysql_busy_tables.note_arguments(ctx, statement.args)
+    with mysql_rounding.noted(ctx, statement.args):
+        _call_procedure(ctx, statement)
+
+
+def _call_procedure(ctx: Context, statement: statement_tree.Call) -> None:
     name = ".".join(statement.name)
     candidates = ctx.schema.candidates(statement.name, ctx.grammar.search_path, "procedure")
     if not candidates:
@@ -95,6 +112,13 @@ def call_statement(ctx: Context, statement: statement_tree.Call) -> None:
     routine = choose_overload(candidates, args, ctx.semantics)
     if routine is None:
         raise ctx.refuse(f"{name} does not take these {len(args)} arguments")
+    if ctx.roundings:
+        args = [
+            arg
+            if each.mode == "out"
+            else mysql_rounding.watched(ctx, arg, each.name or "", ctx.schema.declared(each.type))
+            for each, arg in zip(routine.parameters, args, strict=True)
+        ]
     call = function_call(ctx, routine, statement.args, args)
     returned = ctx.module.results_of(routine, ctx.span)
     if not ctx.mysql and ctx.source.kind == "function" and {"COMMIT", "ROLLBACK"} & ctx.module.survey(routine).words:

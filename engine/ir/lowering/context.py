@@ -61,6 +61,14 @@ class ActiveError:
     first: Span | None = None
 
 
+@dataclass
+class Roundings:
+    """What `mysql_rounding` gathers while one statement's assignments are lowered."""
+
+    targets: set[Variable]
+    checks: list[Expr] = field(default_factory=list)
+
+
 class Context(Surroundings):
     def __init__(self, module: "ModuleLowering", routine: Routine, survey: Survey, facts: Facts) -> None:
         semantics = module.schema.semantics(routine.search_path, routine.statement.sql_mode)
@@ -78,6 +86,7 @@ class Context(Surroundings):
         self.targets: list[Target] = []
         self.handlers: list[HandlerScope] = []
         self.error: ActiveError | None = None
+        self.roundings: Roundings | None = None
         # How many PL/pgSQL blocks with an EXCEPTION clause are open.
         self.subtransactions = 0
         self.returns: SqlType = VOID

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import assignments, into, mysql_handlers, postgres_sql, queries, results, values
+from engine.ir.lowering import assignments, into, mysql_handlers, mysql_rounding, postgres_sql, queries, results, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import convert_items
 from engine.ir.lowering.row_source import Rows, Wish, is_row
@@ -131,7 +131,7 @@ def fetch(ctx: Context, statement: tree.Fetch) -> None:
         ctx.emit(Assign(ctx.found, moved, droppable=True))
         return
     current = ir.Method(rows.element, cursor, "row", nullable=not is_row(rows.element))
-    with ctx.collect() as if_found:
+    with ctx.collect() as if_found, mysql_rounding.noted(ctx):
         into.put(ctx, statement.targets, rows, ctx.keep(into.row_name(rows.listed()), current))
         ctx.set_status(ctx.found, ir.TRUE)
     with ctx.collect() as if_missing:

@@ -31,11 +31,12 @@ def subquery(ctx: Context, node: tree.Subquery) -> Expr:
     return columns[0]
 
 
-def evaluate(ctx: Context, node: tree.Node, *, as_truth: bool = False) -> Expr:
+def evaluate(ctx: Context, node: tree.Node, *, as_truth: bool = False, with_functions: bool = False) -> Expr:
+    """`with_functions` has the database run the module's own functions too."""
     tokens = [*synthetic("SELECT", node.span), *node.tokens]
     if as_truth:
         tokens = [*synthetic("SELECT NOT NOT (", node.span), *node.tokens, *synthetic(")", node.span)]
-    statement, computed = with_java_parts(ctx, tokens, list(_java_parts(ctx, node)))
+    statement, computed = with_java_parts(ctx, tokens, list(_java_parts(ctx, node, with_functions)))
     stands_in = not isinstance(node, tree.QueryTest)
     if stands_in:
         ctx.features.add("database-expression")
@@ -94,12 +95,12 @@ def is_routine_call(ctx: Context, node: tree.Node) -> bool:
     return bool(candidates) and not any(routine.returns_set for routine in candidates)
 
 
-def _java_parts(ctx: Context, node: tree.Node) -> Iterator[tree.Node]:
+def _java_parts(ctx: Context, node: tree.Node, with_functions: bool) -> Iterator[tree.Node]:
     """What the database must not be asked for: the module's own routines, and state that now lives in Java."""
     for child in node.children():
         is_own_state = isinstance(child, tree.Call) and child.name[-1].lower() in _OWN_STATE and ctx.mysql
         is_text = isinstance(child, tree.UserVariable) and f"@{child.name}" in ctx.survey.statement_texts
-        if is_routine_call(ctx, child) or is_own_state or is_text:
+        if (is_routine_call(ctx, child) and not with_functions) or is_own_state or is_text:
             yield child
         else:
-            yield from _java_parts(ctx, child)
+            yield from _java_parts(ctx, child, with_functions)

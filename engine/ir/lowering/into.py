@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality
-from engine.ir.lowering import assignments, mysql_handlers, mysql_strictness, queries, values
+from engine.ir.lowering import assignments, mysql_handlers, mysql_rounding, mysql_strictness, queries, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.errors import error_variable, rethrow
 from engine.ir.lowering.row_source import Rows, Wish, is_row, or_empty
@@ -158,8 +158,9 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.S
         item = single()
         # A query that fails leaves its targets as they were.
         is_kept = ctx.handlers and not all_null and not queries.plain_items(ctx, query.tokens)
-        put(ctx, targets, rows, ctx.keep(row_name(item), item) if is_kept else item, strict_column)
-        _found(ctx, query, ir.TRUE)
+        with mysql_rounding.noted(ctx, targets):
+            put(ctx, targets, rows, ctx.keep(row_name(item), item) if is_kept else item, strict_column)
+            _found(ctx, query, ir.TRUE)
         return
     listed = None
     if single and rows.solid:
@@ -170,7 +171,7 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.S
         listed = ctx.keep("rows", rows.listed())
         missing = is_empty(listed)
         item = ir.Method(rows.element, listed, "get", (ir.integer(0),), nullable=not rows.solid)
-    with ctx.collect() as if_found:
+    with ctx.collect() as if_found, mysql_rounding.noted(ctx, targets):
         put(ctx, targets, rows, item, strict_column)
         if listed and not rows.single:
             ctx.emit(Evaluate(Apply(VOID, "Rows", "refuseSeveral", (listed,), Nulls.NEVER, may_fail=True)))

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from engine.ir.dependencies import Dependencies
 from engine.ir.lowering.mysql_settings import carry_sql_mode
 from engine.ir.lowering.mysql_strictness import naming
 from engine.ir.lowering.routine import lower_routine
@@ -99,6 +100,10 @@ class ModuleLowering:
         if not isinstance(lowered, LoweredRoutine):
             return False
         return any(query.writes for query in lowered.queries()) or bool(self.survey(routine).calls)
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.module)
 
     @cached_property
     def stacks_conditions(self) -> bool:

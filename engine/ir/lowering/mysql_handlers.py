@@ -67,8 +67,9 @@ def block_with_handlers(ctx: Context, block: tree.Block) -> None:
     handlers = [Handler(each, [_resolved(ctx, condition) for condition in each.conditions]) for each in block.handlers]
     if any(condition.kind == "warning" for handler in handlers for condition, _ in handler.conditions):
         message = (
-            "In the Java, SQLWARNING takes the warnings of this routine's own SQL and SIGNALs, and rounding in SET."
-            " MySQL also gives it those of other expressions, and one that a called procedure ends with."
+            "In the Java, SQLWARNING takes the warnings of this routine's own SQL and SIGNALs, and rounding into its"
+            " variables and CALL arguments. MySQL also gives it those of other expressions, of a function's arguments"
+            " and result, of blanks cut from a VARCHAR, and one that a called procedure ends with."
         )
         ctx.note(ctx.span, "warning-handler", "warning", message)
     scope = HandlerScope(handlers, ctx.names, ctx.targets[-1])

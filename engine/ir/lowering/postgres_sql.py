@@ -1,7 +1,8 @@
-"""What only PL/pgSQL asks of a statement: WHERE CURRENT OF, typed USING values, and rows with nowhere to go."""
+"""What only PL/pgSQL asks of a statement: WHERE CURRENT OF, typed USING values, and what fails whenever it runs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from engine.ir import expressions as ir
 from engine.ir.analysis.statement import SqlStatement
@@ -16,6 +17,8 @@ from engine.ir.values import Apply, Expr, Nulls
 from engine.sql import statement_tree as tree
 from engine.sql.catalog import Table
 from engine.sql.cursor import Cursor, name_of, synthetic
+from engine.sql.expression_parser import QUERY_STARTS
+from engine.sql.expression_tree import Node
 from engine.sql.select_list import output_items
 from engine.sql.tokens import Token, TokenKind
 from engine.sql.types import TEXT, Kind
@@ -38,6 +41,16 @@ def no_destination(ctx: Context) -> None:
     message = "These rows have no INTO, so PostgreSQL raises 42601 here, and so does the Java."
     ctx.note(ctx.span, "no-destination", "review", message)
     ctx.emit(Throw(new_error("42601", "query has no destination for result data")))
+
+
+def has_subquery(node: Node) -> bool:
+    return any(token.key == "(" and following.key in QUERY_STARTS for token, following in pairwise(node.tokens))
+
+
+def subquery_in_call(ctx: Context) -> None:
+    message = "An argument of this CALL holds a subquery, so PostgreSQL raises 0A000 here, and so does the Java."
+    ctx.note(ctx.span, "subquery-in-call", "review", message)
+    ctx.emit(Throw(new_error("0A000", "cannot use subquery in CALL argument")))
 
 
 def _cursor_name(ctx: Context, tokens: Sequence[Token]) -> tuple[int, str] | None:

@@ -8,7 +8,7 @@ from engine.ir import expressions as ir
 from engine.ir.analysis.cardinality import Cardinality, is_set_function
 from engine.ir.analysis.statement import SqlStatement
 from engine.ir.builtins.postgres.types import OPEN_KEY, key_of
-from engine.ir.lowering import calls, dynamic, values
+from engine.ir.lowering import calls, dynamic, mysql_busy_tables, values
 from engine.ir.lowering.context import Context
 from engine.ir.lowering.conversions import converts_freely, shown
 from engine.ir.lowering.row_names import row_hints
@@ -128,7 +128,7 @@ def plain_items(ctx: Context, tokens: Sequence[Token]) -> list[tuple[expr.Node, 
         if item is None or any(_gives_set(ctx, node) for node in item[0].walk()):
             return None
         items.append(item)
-    return items
+    return None if mysql_busy_tables.in_statement(ctx, tokens) else items
 
 
 def _aliased_expression(ctx: Context, tokens: Sequence[Token]) -> tuple[expr.Node, str | None] | None:

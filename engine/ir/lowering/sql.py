@@ -11,6 +11,7 @@ from engine.ir.lowering import (
     database_values,
     dynamic,
     into,
+    mysql_busy_tables,
     mysql_handlers,
     mysql_settings,
     mysql_strictness,
@@ -172,6 +173,8 @@ def _calls_among_values(ctx: Context, tokens: Sequence[Token]) -> list[expr.Node
         return []
     after = closing(tokens, start + 1) + 1
     if after < len(tokens) and tokens[after].key == ",":
+        return []
+    if mysql_busy_tables.in_statement(ctx, tokens):
         return []
     items = [tokens[place.start : place.stop] for place in list_items(tokens, start + 2, ())]
     nodes = [parse_expression(item, ctx.grammar) for item in items if item]

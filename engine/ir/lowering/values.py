@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 
 from engine.ir import expressions as ir
-from engine.ir.lowering import calls, database_values, logic
+from engine.ir.lowering import calls, database_values, logic, mysql_busy_tables
 from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
 from engine.ir.lowering.row_source import is_row, or_empty
@@ -20,6 +20,8 @@ _CLOCKS = ("now", "utcNow", "currentDate", "currentTime", "clockTimestamp", "loc
 def expression(ctx: Context, node: tree.Node) -> Expr:
     """A whole expression of the routine, which counts in the report."""
     _count(ctx, node)
+    if not isinstance(node, tree.Subquery) and mysql_busy_tables.in_expression(ctx, node):
+        return database_values.evaluate(ctx, node, with_functions=True)
     lowered = value(ctx, node)
     calls_ = [part for part in ir.walk(lowered) if isinstance(part, ir.CallRoutine)]
     own = {part for call in calls_ for part in ir.walk(call)}
@@ -34,6 +36,8 @@ def condition(ctx: Context, node: tree.Node) -> Expr:
     """A whole expression, where only its being TRUE matters."""
     _count(ctx, node)
     with ctx.leniently():
+        if mysql_busy_tables.in_expression(ctx, node):
+            return database_values.evaluate(ctx, node, as_truth=True, with_functions=True)
         return logic.test(ctx, node)
 
 

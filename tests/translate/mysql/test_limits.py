@@ -80,6 +80,27 @@ CREATE FUNCTION tried() RETURNS INT BEGIN DECLARE EXIT HANDLER FOR SQLEXCEPTION 
     assert [(finding.code, finding.severity) for finding in unit.findings] == [("write-of-failed-function", "review")]
 
 
+@pytest.mark.parametrize(
+    ("body", "severities"),
+    [
+        ("CALL q(emptied(), (SELECT COUNT(*) FROM account));", ["review"]),
+        ("SELECT emptied() + (SELECT COUNT(*) FROM account);", ["warning"]),
+        ("SELECT emptied() + (SELECT COUNT(*) FROM other_table);", []),
+        ("INSERT INTO other_table (account) VALUES (emptied());", []),
+    ],
+)
+def test_a_function_that_writes_a_table_in_use_is_reported(body, severities):
+    routines = f"""
+CREATE TABLE other_table (account INT)$$
+CREATE FUNCTION emptied() RETURNS INT BEGIN DELETE FROM account; RETURN 1; END$$
+CREATE PROCEDURE q(m INT, n INT) SELECT m + n$$
+CREATE PROCEDURE r() BEGIN {body} END$$"""
+    unit = translate_text(script("SET a = 1;") + routines, Dialect.MYSQL).manifest.units[-1]
+    assert unit.reason is None
+    assert [finding.severity for finding in unit.findings if finding.code == "table-in-use"] == severities
+    assert bool(unit.depends_on) == (severities == ["warning"])
+
+
 def test_plain_code_carries_no_hint_no_check_and_no_name():
     body = "SET a = t; UPDATE account SET owner = t; SELECT balance / 100 INTO b FROM account WHERE id = a;"
     files = translate_text(script(body, "'STRICT_TRANS_TABLES'"), Dialect.MYSQL).files
