@@ -1,13 +1,14 @@
 """Changes that no trace asks for: edge values, left-out defaults, a repeated call, and chance."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 from engine.ir.values import Expr
 from engine.proof.cases import EarlierCall
-from engine.proof.search.candidates import Place
-from engine.proof.search.features import Feature, writes
+from engine.proof.search.candidates import Candidate, Place
+from engine.proof.search.features import FAILS_AFTER_A_WRITE, Feature, writes
 from engine.proof.search.pools import Pools
 from engine.proof.search.scales import same
 from engine.proof.search.steering import FAR, suspects
@@ -61,6 +62,32 @@ class Edges:
             for place in places:
                 if not place.is_key and place.scale.is_number and name in (edges := self._pools.edges(place)):
                     self._trials.change(base, place, edges[name])
+
+    def fail_after_a_write(self) -> None:
+        """Only such a call shows whether the work is rolled back. Most often a sum overflows or a NULL is refused."""
+        trials = self._trials
+        writing = (each for each in trials.novel if any(run.rows and writes(run) for run in each.trace.queries))
+        by_path = {each.path: each for each in sorted(writing, key=lambda each: each.merit)}
+        for base in sorted(by_path.values(), key=lambda each: each.merit, reverse=True)[:3]:
+            places = [*trials.editor.arguments(base.candidate), *self._named_cells(base)]
+            places = [place for place in places if not place.is_key]
+            for candidate in self._extremes(base.candidate, places):
+                if FAILS_AFTER_A_WRITE in trials.seen:
+                    return
+                trials.run(candidate)
+
+    def _extremes(self, start: Candidate, places: list[Place]) -> Iterator[Candidate | None]:
+        """A whole column at a time, since a sum may need several rows to overflow."""
+        editor, columns = self._trials.editor, defaultdict(list)
+        for place in places:
+            columns[place.label].append(place)
+        for name in ("largest", "null", "too long", "negative", "zero"):
+            for column in columns.values():
+                candidate = start
+                for place in column:
+                    if name in (edges := self._pools.edges(place)):
+                        candidate = editor.changed(candidate, place, edges[name]) or candidate
+                yield candidate
 
     def without_zeros(self, base: Attempt) -> Attempt:
         """An amount that comes out as zero hides how it was worked out. Larger sources may cure that."""

@@ -32,6 +32,7 @@ WORTH = {
     "result": 1,
     "callee": 0,
 }
+FAILS_AFTER_A_WRITE = ("undoes",)
 _HOLDS = {"=": "=", "<=>": "=", "<>": "<>~", "<": "<", "<=": "<=", ">": ">", ">=": ">=", "least": "<", "greatest": ">"}
 
 
@@ -171,6 +172,7 @@ def _undoings(trace: Trace) -> Iterator[Feature]:
         written = written or (writes(run) and bool(run.rows))
     if written and trace.error:
         yield "undoes", max(run.site.number for run in trace.queries)
+        yield FAILS_AFTER_A_WRITE
 
 
 def _of_result(value: Any, path: tuple[int, ...], subject: Subject) -> Iterator[Feature]:

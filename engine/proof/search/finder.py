@@ -79,11 +79,13 @@ class _Search:
             (0.38, self._open_branches),
             (0.5, self._refine),
             (0.61, NearMisses(self._trials).seek),
-            (0.67, self._try_edges),
-            (0.7, self._open_branches),
+            (0.63, self._aiming.go_round_again),
+            (0.68, self._try_edges),
+            (0.71, self._open_branches),
             (0.74, self._try_uniform_keys),
-            (0.78 if allow_sampled else 0.8, self._try_chance),
-            *([(0.8, self._try_seed_rows)] if allow_sampled else []),
+            (0.77, self._try_chance),
+            *([(0.79, self._try_seed_rows)] if allow_sampled else []),
+            (0.86, self._edges.fail_after_a_write),
             (1, Witnesses(self._trials).seek),
         ]
         for_checking = min(MOST_CASES, budget // 10)

@@ -73,6 +73,17 @@ class QueryAiming:
                     self._trials.credit(attempt, ("rows", *goal), *[("rows", *goal, "shown")] * attempt.ends_well)
                     self.deepen(attempt)
 
+    def go_round_again(self) -> None:
+        """Give a loop further rows after each way through it, so that what one pass leaves behind shows in the next."""
+        trials = self._trials
+        by_path = {each.path: each for each in sorted(trials.novel, key=lambda each: each.merit) if each.ends_well}
+        for number, base in enumerate(list(by_path.values()) if "loop" in trials.subject.unit.features else ()):
+            runs = first_runs(base, trials.subject.unit.id)
+            if run := next((each for each in runs if each.rows == 1 and _feeds_a_loop(each)), None):
+                rows = self._maker.aimed(base.candidate.rows, run, trials.rng, "many")
+                if (attempt := trials.run(base.candidate.with_rows(rows))) and attempt.ends_well:
+                    trials.credit(attempt, ("rows", run.site.number, "many", number))
+
     def clash_in_callees(self, base: Attempt) -> None:
         """A handler of the unit may wait for a duplicate key that only a callee's INSERT can meet."""
         for run in base.trace.queries:
@@ -157,6 +168,10 @@ def first_runs(attempt: Attempt, unit: str) -> list[QueryRun]:
 
 def _has_tables(run: QueryRun) -> bool:
     return bool(run.site.run and (run.site.run.query.reads or run.site.run.query.writes))
+
+
+def _feeds_a_loop(run: QueryRun) -> bool:
+    return bool(run.site.run and run.site.run.query.result != "one" and not writes(run))
 
 
 def served(attempt: Attempt, run: QueryRun) -> tuple[int, int]:

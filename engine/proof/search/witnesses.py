@@ -6,7 +6,7 @@ To reach one is not enough: a later cap, assignment or error may hide its answer
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import islice
+from itertools import cycle, islice
 from typing import Any
 
 from engine.ir.probes import ValueSite
@@ -20,7 +20,7 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 # These give one of their operands, and have no answer of their own to spoil.
 _CHOICES = ("least", "greatest", "coalesce")
 _MOST_STARTS = 4
-_MOST_VARIATIONS = 10
+_MOST_VARIATIONS = 16
 _FACTORS = (Fraction(1, 7), Fraction(3), Fraction(1, 43), Fraction(37))
 
 
@@ -39,7 +39,11 @@ class Witnesses:
                     # A case that is a witness already costs no further place.
                     own.sort(key=lambda each: turn > 0 or each not in self._found.values())
                     self._try(goal, own.pop(0))
-        varied = {goal: self._variations(own[0]) for goal, own in self._starts().items()}
+        starts = self._starts()
+        for (site, _), own in list(starts.items()):
+            for way in ("up", "down") if site.kind == "rounding" else ():
+                starts.setdefault((site, way), own)
+        varied = {goal: self._variations(own[:_MOST_STARTS]) for goal, own in starts.items()}
         for _ in range(_MOST_VARIATIONS):
             for goal, variations in varied.items():
                 for attempt in islice(variations, goal not in self._found):
@@ -75,10 +79,11 @@ class Witnesses:
             self._moving[attempt] = _differing(attempt.trace, self._trials.trace(attempt.candidate))
         return self._moving.get(attempt, set())
 
-    def _variations(self, base: Attempt) -> Iterator[Attempt]:
+    def _variations(self, bases: list[Attempt]) -> Iterator[Attempt]:
         """Other sizes of the numbers that the unit reads. A change that keeps the way is built on."""
         trials, editor = self._trials, self._trials.editor
-        for _ in range(_MOST_VARIATIONS):
+        for turn in cycle(range(len(bases))):
+            base = bases[turn]
             named = (cell for cell in editor.cells(base.candidate) if cell.name in trials.subject.words)
             places = [each for each in (*editor.arguments(base.candidate), *named) if each.scale.is_number]
             if not (places := [each for each in places if not each.is_key and each.value is not None]):
@@ -88,7 +93,7 @@ class Witnesses:
             value = place.scale.at(size + trials.rng.randint(1, 9) * place.scale.step)
             attempt = (None if value is None else trials.change(base, place, value)) or base
             if attempt.ends_well >= base.ends_well and len(attempt.points) >= len(base.points) - 2:
-                base = attempt
+                bases[turn] = attempt
             yield attempt
 
 
