@@ -64,7 +64,7 @@ class Edges:
                     self._trials.change(base, place, edges[name])
 
     def fail_after_a_write(self) -> None:
-        """Only such a call shows whether the work is rolled back. Most often a sum overflows or a NULL is refused."""
+        """Only such a call shows whether the work is rolled back, or reaches a handler for an overflow."""
         trials = self._trials
         writing = (each for each in trials.novel if any(run.rows and writes(run) for run in each.trace.queries))
         by_path = {each.path: each for each in sorted(writing, key=lambda each: each.merit)}
@@ -72,7 +72,7 @@ class Edges:
             places = [*trials.editor.arguments(base.candidate), *self._named_cells(base)]
             places = [place for place in places if not place.is_key]
             for candidate in self._extremes(base.candidate, places):
-                if FAILS_AFTER_A_WRITE in trials.seen:
+                if FAILS_AFTER_A_WRITE in trials.seen and trials.is_covered:
                     return
                 trials.run(candidate)
 

@@ -67,6 +67,7 @@ class _Search:
         self._pools = Pools(self._trials)
         self._aiming = QueryAiming(self._trials)
         self._steering = Steering(self._trials, self._aiming, self._pools)
+        self._near_misses = NearMisses(self._trials)
         self._roundings = Roundings(self._trials)
         self._edges = Edges(self._trials, self._pools)
         self._opened: set[Attempt] = set()
@@ -78,14 +79,15 @@ class _Search:
             (0.24, self._start),
             (0.38, self._open_branches),
             (0.5, self._refine),
-            (0.61, NearMisses(self._trials).seek),
+            (0.61, self._near_misses.seek),
             (0.63, self._aiming.go_round_again),
             (0.68, self._try_edges),
             (0.71, self._open_branches),
             (0.74, self._try_uniform_keys),
             (0.77, self._try_chance),
             *([(0.79, self._try_seed_rows)] if allow_sampled else []),
-            (0.86, self._edges.fail_after_a_write),
+            (0.84, self._edges.fail_after_a_write),
+            (0.88, self._near_misses.seek),
             (1, Witnesses(self._trials).seek),
         ]
         for_checking = min(MOST_CASES, budget // 10)

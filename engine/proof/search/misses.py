@@ -22,16 +22,20 @@ Start = tuple[Attempt, QueryRun]
 class NearMisses:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
+        self._done: set[QuerySite] = set()
 
     def seek(self) -> None:
+        """For the queries that have run since the last call, or that it had no budget for."""
         starts: dict[QuerySite, list[Start]] = defaultdict(list)
         for attempt in sorted(self._trials.attempts, key=_fitness, reverse=True):
             for run in first_runs(attempt, self._trials.subject.unit.id):
                 if run.rows is not None:
                     starts[run.site].append((attempt, run))
-        for site in sorted(starts, key=lambda each: each.number):
+        for site in sorted(starts.keys() - self._done, key=lambda each: each.number):
             for number, (base, run) in enumerate(self._bases(starts[site])):
                 self._from(base, run, number)
+            if any(run.rows for _, run in starts[site]):
+                self._done.add(site)
 
     def _bases(self, starts: list[Start]) -> Iterator[Start]:
         """Beside a row that matches; alone, where one row could hide another, as in EXISTS; and at a count's bound."""
