@@ -11,12 +11,13 @@ from pydantic import BaseModel, ValidationError
 from engine.errors import InputError
 from engine.options import Options
 from engine.output_folder import RECORD, OutputFolder, content_hash
+from engine.proof.basis import digest
 from engine.proof.cases import Case, read_cases, write_cases
 from engine.proof.search.finder import DEFAULT_BUDGET
 from engine.proof.searcher import Search
 from engine.sql.module import Module
 from engine.sql.source import SourceFile
-from engine.translation import Manifest
+from engine.translation import Manifest, Unit, UnitKind
 
 FORMAT = 1
 _INDEX = f"{RECORD}/workspace.json"
@@ -53,6 +54,13 @@ class _StoredScript(BaseModel):
     copy_path: str
 
 
+class _Seal(BaseModel):
+    """What a unit's entry in the manifest says about the original. An edit there would ease the proof."""
+
+    kind: UnitKind
+    digest: str
+
+
 class _Index(_Format):
     options: Options
     scripts: list[_StoredScript]
@@ -61,6 +69,8 @@ class _Index(_Format):
     budget: int = DEFAULT_BUDGET
     seed: int = 0
     excluded: dict[str, str] = {}
+    # By id, for each loose statement and translated routine.
+    seals: dict[str, _Seal] = {}
 
 
 def check_writable(directory: Path, *, force: bool = False) -> None:
@@ -95,6 +105,7 @@ def write_workspace(directory: Path, workspace: Workspace, beside: Mapping[str, 
         budget=workspace.search.budget,
         seed=workspace.search.seed,
         excluded=dict(workspace.search.excluded),
+        seals={unit.id: _seal(unit) for unit in workspace.manifest.units if unit.binding or unit.kind == "statement"},
     )
     record[_CASES] = write_cases(workspace.cases)
     if workspace.search.stored:
@@ -153,11 +164,30 @@ def read_workspace(directory: Path) -> Workspace:
         scripts=[load(script) for script in index.scripts],
         loose=load(index.loose) if index.loose else None,
         cases=read_cases(_text(folder, _CASES), _CASES),
-        manifest=_model(folder, _MANIFEST, Manifest),
+        manifest=_manifest(folder, index),
         files=files,
         search=Search(index.budget, index.seed, index.excluded, _text(folder, _GENERATED) if is_intact else None),
         edited=[name for name, text in files.items() if content_hash(text.encode()) != hashes.get(name)],
     )
+
+
+def _seal(unit: Unit) -> _Seal:
+    unordered = [
+        place for place, rows in enumerate(unit.binding.result_sets if unit.binding else []) if not rows.ordered
+    ]
+    original = unit.original and (unit.original.texts, unit.original.parameters, unit.original.kept_columns)
+    return _Seal(kind=unit.kind, digest=digest(unit.source, original, unordered))
+
+
+def _manifest(folder: OutputFolder, index: _Index) -> Manifest:
+    manifest = _model(folder, _MANIFEST, Manifest)
+    for unit_id, seal in index.seals.items():
+        entries = [unit for unit in manifest.units if (unit.id, unit.kind) == (unit_id, seal.kind)]
+        if len(entries) != 1:
+            raise folder.damaged(_MANIFEST, f"must list the {seal.kind} {unit_id} once")
+        if _seal(entries[0]) != seal:
+            raise folder.damaged(_MANIFEST, f"changes the source, original or ordered of {unit_id}")
+    return manifest
 
 
 def _require_record(directory: Path) -> None:

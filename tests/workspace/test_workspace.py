@@ -12,7 +12,7 @@ from engine.options import Options
 from engine.proof.cases import Case
 from engine.proof.searcher import Search
 from engine.sql.source import SourceFile
-from engine.translation import Manifest
+from engine.translation import Binding, BoundResultSet, Manifest, OriginalStatement, Unit
 from engine.workspace import Workspace, check_writable, checking, read_workspace, write_reports, write_workspace
 
 A, B, C = "src/main/java/bank/A.java", "src/main/java/bank/old/B.java", "src/main/java/bank/C.java"
@@ -57,6 +57,29 @@ def test_generated_cases_are_read_back_unless_they_were_edited(tmp_path):
     assert read_workspace(tmp_path).search == search
     (tmp_path / ".procport/generated.json").write_text("{}")
     assert read_workspace(tmp_path).search == replace(search, stored=None)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"ordered": true', '"ordered": false'),
+        ("ORDER BY n", ""),
+        ('"id": "top"', '"id": "x"'),
+        ("statement", "trigger"),
+    ],
+)
+def test_the_manifest_may_rename_the_java_but_not_ease_the_proof(tmp_path, old, new):
+    binding = Binding(java_class="bank.A", method="findTop", parameters=[], result_sets=[BoundResultSet()])
+    original = OriginalStatement(texts=["SELECT n FROM t ORDER BY n"], parameters=[])
+    place = {"file": "loose.sql", "line": 1, "end_line": 1, "source": ""}
+    unit = Unit(id="top", name="top", kind="statement", binding=binding, original=original, **place)
+    fresh(tmp_path, replace(FIRST, manifest=Manifest(units=[unit])))
+    path = tmp_path / ".procport/manifest.json"
+    path.write_text(path.read_text().replace("findTop", "listTop"))
+    assert read_workspace(tmp_path).manifest.units[0].binding.method == "listTop"
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match=r"manifest\.json .* top"):
+        read_workspace(tmp_path)
 
 
 def test_a_folder_that_names_no_budget_gets_the_default(out):
