@@ -5,15 +5,14 @@ import re
 from collections.abc import Mapping
 from hashlib import sha256
 
+from engine.proof.likeness import Leeway
 from engine.sql.module import Module
 from engine.translation import Manifest
 
-# Functions whose next value does not follow from the clock.
-_CHANCE = re.compile(
-    r"\b(?:rand|random\w*|uuid_short|txid_current|pg_current_xact_id|pg_backend_pid|connection_id"
-    r"|clock_timestamp|sysdate|timeofday)\s*\(",
-    re.I,
-)
+_DICE = re.compile(r"\b(?:rand|random\w*)\s*\(", re.I)
+_NEW_KEYS = re.compile(r"\b(?:uuid|uuidv\d|uuid_generate_v[14]\w*|gen_random_\w+)\s*\(", re.I)
+_STOPWATCHES = re.compile(r"\b(?:clock_timestamp|sysdate|timeofday)\s*\(", re.I)
+_COUNTERS = re.compile(r"\b(?:uuid_short|txid_current|pg_current_xact_id|pg_backend_pid|connection_id)\s*\(", re.I)
 
 
 def digest(*parts: object) -> str:
@@ -28,7 +27,8 @@ class Basis:
         schema = [each.span.text for each in module.statements if each.kind in ("schema", "trigger", "extension")]
         schema += [sources[routine] for routine in manifest.kept if routine in sources]
         self._schema = digest(schema)
-        self._schema_has_chance = any(map(_CHANCE.search, schema))
+        self._schema_leeway = _leeway("\n".join(schema))
+        self._settings = digest([each.span.text for each in module.statements if each.kind == "setting"])
         data = (each for each in module.statements if each.kind == "data")
         self.seed_rows = digest([(each.span.text, each.copy_data and each.copy_data.text) for each in data])
 
@@ -37,10 +37,19 @@ class Basis:
         return digest(self._schema, [self._sources[each] for each in self.reachable(unit_id)])
 
     def evidence(self, unit_id: str, java: str) -> str:
-        return digest(self.of(unit_id), java)
+        """The binding counts too, since it says which of the Java was judged."""
+        bound = self._units[unit_id].model_dump(include={"binding", "original"})
+        return digest(self.of(unit_id), self._settings, bound, java)
 
-    def has_chance(self, unit_id: str) -> bool:
-        return self._schema_has_chance or any(_CHANCE.search(self._sources[each]) for each in self.reachable(unit_id))
+    def leeway(self, unit_id: str) -> Leeway:
+        return max(self._schema_leeway, _leeway(self._code(unit_id)))
+
+    def rolls_dice(self, unit_id: str) -> bool:
+        return bool(_DICE.search(self._code(unit_id)))
+
+    def draws(self, unit_id: str) -> bool:
+        """Whether its own code, which the Java replaces, asks for a random number or a new key."""
+        return self.rolls_dice(unit_id) or bool(_NEW_KEYS.search(self._code(unit_id)))
 
     def builds_sql(self, unit_id: str) -> bool:
         """Whether arguments may become SQL text. Those of a loose statement do, as in LIMIT NULL."""
@@ -52,6 +61,15 @@ class Basis:
         for each in found:
             found += [callee for callee in self._units[each].calls if callee in self._units and callee not in found]
         return found
+
+    def _code(self, unit_id: str) -> str:
+        return "\n".join(self._sources[each] for each in self.reachable(unit_id))
+
+
+def _leeway(code: str) -> Leeway:
+    if _COUNTERS.search(code):
+        return Leeway.COUNTERS
+    return Leeway.CHANCE if _DICE.search(code) or _STOPWATCHES.search(code) else Leeway.CLOCK
 
 
 def java_digest(files: Mapping[str, str]) -> str:

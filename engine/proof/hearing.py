@@ -8,7 +8,7 @@ from statistics import median, median_high
 from engine.proof.java_side import Answer
 from engine.proof.results import CaseResult, Cost, UnitProof
 from engine.proof.stored import Reach
-from engine.proof.trials import UNSTEADY, Trial
+from engine.proof.trials import Trial
 
 
 @dataclass
@@ -58,7 +58,7 @@ class Hearing:
             return self._first_broken
         if trial.not_run and not trial.broken:
             return trial.not_run.partition(": ")[0].removesuffix(".") + "."
-        return UNSTEADY if result.differences == [UNSTEADY] else None
+        return None
 
     def summed_up(self) -> UnitProof:
         proof = UnitProof(cases=self.results, dropped=dict(self._dropped), source_broken=self.source_broken)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from decimal import Decimal
+from enum import IntEnum
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?"
@@ -17,8 +18,20 @@ _FINE_FRACTION = re.compile(r"\.\d{3}0*[1-9]")
 _LONGEST_WINDOW = timedelta(hours=1)
 
 
-def is_alike(samples: Sequence[str | None], value: str | None, *, by_chance: bool) -> bool:
-    """The first sample was taken before `value` and the others after. `by_chance`: not only the clock makes it vary."""
+class Leeway(IntEnum):
+    """When a number or time may lie outside those that the original gave. Each includes the ones before."""
+
+    NONE = 0
+    # A number that neither rises nor falls from run to run.
+    CLOCK = 1
+    # A time that is drawn or measured.
+    CHANCE = 2
+    # Any number: each server counts its own connections and transactions.
+    COUNTERS = 3
+
+
+def is_alike(samples: Sequence[str | None], value: str | None, leeway: Leeway) -> bool:
+    """The first sample was taken before `value` and the others after."""
     if value in samples:
         return True
     texts = [sample for sample in samples if sample is not None]
@@ -29,11 +42,11 @@ def is_alike(samples: Sequence[str | None], value: str | None, *, by_chance: boo
         return _has_form(texts, value)
     columns = zip(*pieces, strict=True)
     return len(own) == len(pieces[0]) and all(
-        _is_alike_piece(column, piece, by_chance) for column, piece in zip(columns, own, strict=True)
+        _is_alike_piece(column, piece, leeway) for column, piece in zip(columns, own, strict=True)
     )
 
 
-def _is_alike_piece(samples: Sequence[str], piece: str, by_chance: bool) -> bool:
+def _is_alike_piece(samples: Sequence[str], piece: str, leeway: Leeway) -> bool:
     def all_are(pattern: re.Pattern[str]) -> bool:
         return all(map(pattern.fullmatch, samples))
 
@@ -46,9 +59,9 @@ def _is_alike_piece(samples: Sequence[str], piece: str, by_chance: bool) -> bool
             return False
         if all(map(_FINE_FRACTION.search, samples)) and "." not in piece:
             return False
-        return min(samples) <= piece <= max(samples) or (by_chance and _are_scattered(samples))
+        return min(samples) <= piece <= max(samples) or (leeway >= Leeway.CHANCE and _are_scattered(samples))
     if all_are(_NUMBER):
-        return bool(_NUMBER.fullmatch(piece)) and _is_alike_number(samples, piece, by_chance)
+        return bool(_NUMBER.fullmatch(piece)) and _is_alike_number(samples, piece, leeway)
     return _has_form(samples, piece)
 
 
@@ -64,12 +77,13 @@ def _are_scattered(times: Sequence[str]) -> bool:
         return True
 
 
-def _is_alike_number(samples: Sequence[str], piece: str, by_chance: bool) -> bool:
+def _is_alike_number(samples: Sequence[str], piece: str, leeway: Leeway) -> bool:
     if "." in piece and not any("." in sample for sample in samples):
         return False
     numbers = list(map(Decimal, samples))
-    follows_the_clock = not by_chance and numbers in (sorted(numbers), sorted(numbers, reverse=True))
-    return not follows_the_clock or min(numbers) <= Decimal(piece) <= max(numbers)
+    follows_the_clock = numbers in (sorted(numbers), sorted(numbers, reverse=True))
+    is_free = leeway >= (Leeway.COUNTERS if follows_the_clock else Leeway.CLOCK)
+    return is_free or min(numbers) <= Decimal(piece) <= max(numbers)
 
 
 def _has_form(samples: Sequence[str], text: str) -> bool:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from typing import Any
 
-from engine.proof.likeness import UUID, is_alike
+from engine.proof.likeness import UUID, Leeway, is_alike
 from engine.proof.results import VARIES, Outcome
 from engine.proof.values import Row
 
@@ -37,14 +37,13 @@ def mask(
     java: Outcome,
     ordered: Sequence[bool],
     columns: Mapping[str, Sequence[str]],
-    *,
-    by_chance: bool,
+    leeway: Leeway,
 ) -> Masking:
     """`ordered` is by result set, and `columns` gives the tables' column names. Raises Unsteady."""
-    parts = [dict(_parts(run)) for run in runs]
+    parts = [dict(parts_of(run)) for run in runs]
     if any(_frame(run, own) != _frame(runs[0], parts[0]) for run, own in zip(runs, parts, strict=True)):
         raise Unsteady
-    masking, java_parts = Masking(deepcopy(java), deepcopy(runs[0])), dict(_parts(java))
+    masking, java_parts = Masking(deepcopy(java), deepcopy(runs[0])), dict(parts_of(java))
     for path in parts[0]:
         samples = [own[path] for own in parts]
         if all(rows == samples[0] for rows in samples):
@@ -54,11 +53,11 @@ def mask(
         if order_counts and not keeps_order:
             masking.places.append(f"{_label(path)}: the order of the rows")
         varying = sorted({place for row in patterns for place, cell in enumerate(row) if len(set(cell)) > 1})
-        masking.places += (_place(path, column, columns) for column in varying)
+        masking.places += (place_of(path, column, columns) for column in varying)
         steady = [[cell[0] if len(set(cell)) == 1 else VARIES for cell in row] for row in patterns]
         _put(masking.steady, path, steady)
         if path in java_parts:
-            rows = _replaced(patterns, java_parts[path], order_counts and keeps_order, by_chance)
+            rows = _replaced(patterns, java_parts[path], order_counts and keeps_order, leeway)
             _put(masking.java, path, rows)
     return masking
 
@@ -72,7 +71,7 @@ def repeats_keys_alike(runs: Sequence[Outcome], java: Outcome) -> bool:
     return repeats(java) in map(repeats, runs)
 
 
-def _parts(outcome: Outcome) -> Iterator[tuple[Path, list[Row]]]:
+def parts_of(outcome: Outcome) -> Iterator[tuple[Path, list[Row]]]:
     """A single value is given as one row of one cell."""
     if "returns" in outcome:
         yield ("returns",), [[outcome["returns"]]]
@@ -131,12 +130,12 @@ def _take_closest(row: Row, others: list[Row]) -> Row:
     return others.pop(max(range(len(others)), key=lambda place: sum(map(operator.eq, row, others[place]))))
 
 
-def _replaced(patterns: list[Pattern], rows: list[Row], in_order: bool, by_chance: bool) -> list[Row]:
+def _replaced(patterns: list[Pattern], rows: list[Row], in_order: bool, leeway: Leeway) -> list[Row]:
     """Each pattern answers for one row at most, so a missing, extra or wrong row stays in sight."""
 
     def fits(pattern: Pattern, row: Row) -> bool:
         return len(pattern) == len(row) and all(
-            is_alike(cell, value, by_chance=by_chance) for cell, value in zip(pattern, row, strict=True)
+            is_alike(cell, value, leeway) for cell, value in zip(pattern, row, strict=True)
         )
 
     taken: dict[int, int] = {}
@@ -175,7 +174,7 @@ def _label(path: Path) -> str:
     return str(path[1])
 
 
-def _place(path: Path, column: int, columns: Mapping[str, Sequence[str]]) -> str:
+def place_of(path: Path, column: int, columns: Mapping[str, Sequence[str]]) -> str:
     if _is_single(path):
         return _label(path)
     names = columns.get(path[1], ()) if path[0] == "tables" else ()

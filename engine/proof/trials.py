@@ -1,17 +1,20 @@
 """One case on its way through both sides: the original's answer is recorded, and any Java is then held to it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from engine.proof.basis import Basis
 from engine.proof.calls import Call
 from engine.proof.cases import EarlierCall
-from engine.proof.compare import differences, in_same_order
+from engine.proof.compare import DIFFERENCES_SHOWN, differences, in_same_order
 from engine.proof.data.setup import setup_statements
 from engine.proof.database import NotRun, UnfitArgument
+from engine.proof.draws import misused_draws
 from engine.proof.java_side import Answer, JavaSide, java_arguments
-from engine.proof.masks import Masking, Unsteady, mask, repeats_keys_alike
+from engine.proof.likeness import Leeway
+from engine.proof.masks import Unsteady, mask, repeats_keys_alike
 from engine.proof.original_side import Original, OriginalSide
 from engine.proof.results import CaseResult, Outcome
 from engine.proof.sandbox import Sandbox
@@ -20,6 +23,7 @@ from engine.sql.module import Module
 CASE_SECONDS = 20.0
 # How often the original may run again to explain a difference. A die can fall the same way many times.
 _REPEATS, _REPEATS_BY_CHANCE = 3, 12
+_JAVA_RUNS_IF_IT_DRAWS = 5
 UNSTEADY = "The original's outcome changes from run to run in more than single values."
 
 
@@ -33,10 +37,18 @@ class Trial:
     arguments: list[list[Any]] | None = None
     broken: str | None = None
     not_run: str | None = None
+    # Whether the unit asks for random numbers or new keys.
+    draws: bool = False
 
     @property
     def is_ready(self) -> bool:
         return self.original is not None and self.arguments is not None
+
+
+@dataclass
+class RepeatedAnswer(Answer):
+    # The outcomes of the Java's further runs.
+    again: list[Outcome] = field(default_factory=list)
 
 
 class Referee:
@@ -51,7 +63,7 @@ class Referee:
 
     def record(self, call: Call) -> Trial:
         calls = (*call.before, call)
-        trial = Trial(call, broken=self.broken.get(call.unit.id))
+        trial = Trial(call, broken=self.broken.get(call.unit.id), draws=self._basis.draws(call.unit.id))
         if trial.broken:
             return trial
         if call.case.rows is not None:
@@ -103,7 +115,7 @@ class Referee:
                 self._compare(trial, original.outcome, answer, result)
                 result.status = "differs" if result.differences else "agrees"
             except Unsteady:
-                result.differences = [UNSTEADY]
+                result.differences, result.masked, result.steady = [UNSTEADY], [], None
         else:
             result.differences = [trial.not_run or str(answer)]
         return result
@@ -112,27 +124,38 @@ class Referee:
         def found(java: Outcome) -> list[str]:
             return differences(source, in_same_order(source, java, answer.ordered), exact_wording=result.exact_wording)
 
+        def compare_masked(leeway: Leeway) -> None:
+            masking = mask(runs, answer.outcome, answer.ordered, self._columns, leeway)
+            result.differences = found(masking.java)
+            if masking.places:
+                result.masked, result.steady = list(dict.fromkeys(masking.places)), masking.steady
+                result.differences = result.differences or self._misused(runs, answer)
+
         result.differences = found(answer.outcome)
-        if not result.differences or answer.outcome.keys() & {"exception", "stopped"}:
+        # One throw that agrees says nothing of what another would have done.
+        rolls_dice, leeway = self._basis.rolls_dice(trial.call.unit.id), self._basis.leeway(trial.call.unit.id)
+        if not (result.differences or rolls_dice) or answer.outcome.keys() & {"exception", "stopped"}:
             return
-        by_chance = self._basis.has_chance(trial.call.unit.id)
-        runs = [source]
-        masking = Masking(answer.outcome, source)
+        runs, by_chance = [source], leeway >= Leeway.CHANCE or trial.draws
         self._sandbox.bring_back_originals()
         for _ in range(_REPEATS_BY_CHANCE if by_chance else _REPEATS):
             try:
                 runs.append(self._side.run(trial.call, trial.setup).outcome)
             except NotRun:
                 break
-            masking = mask(runs, answer.outcome, answer.ordered, self._columns, by_chance=by_chance)
-            result.differences = found(masking.java)
-            if not result.differences or (runs[-1] == source and not by_chance):
+            # A few runs cannot tell the clock from chance, so leeway is given only after the last.
+            compare_masked(Leeway.NONE)
+            if not (result.differences or rolls_dice) or (runs[-1] == source and not by_chance):
                 break
-        if masking.places:
-            result.masked, result.steady = list(dict.fromkeys(masking.places)), masking.steady
-        is_excused = masking.places and not result.differences and "error" not in source
-        if is_excused and not repeats_keys_alike(runs, answer.outcome):
-            result.differences = ["The Java does not use each new UUID in the same places as the original."]
+        if result.differences:
+            compare_masked(leeway)
+
+    def _misused(self, runs: list[Outcome], answer: Answer) -> list[str]:
+        if "error" not in runs[0] and not repeats_keys_alike(runs, answer.outcome):
+            return ["The Java does not use each new UUID in the same places as the original."]
+        if isinstance(answer, RepeatedAnswer):
+            return list(islice(misused_draws(runs, [answer.outcome, *answer.again], self._columns), DIFFERENCES_SHOWN))
+        return []
 
 
 def run_java(trial: Trial, sandbox: Sandbox, side: JavaSide) -> Answer | str:
@@ -141,14 +164,18 @@ def run_java(trial: Trial, sandbox: Sandbox, side: JavaSide) -> Answer | str:
 
     def attempt() -> Outcome:
         answers.append(side.run(trial.call, trial.arguments or []))
-        return answers[0].outcome
+        return answers[-1].outcome
 
     try:
-        outcome = sandbox.observe(attempt, trial.setup, trial.call)
+        for _ in range(_JAVA_RUNS_IF_IT_DRAWS if trial.draws else 1):
+            outcome = sandbox.observe(attempt, trial.setup, trial.call)
+            answers[-1].outcome = outcome
+            if outcome.keys() & {"exception", "stopped"}:
+                return answers[-1]
     except NotRun as error:
         return _why_not(trial.call, error)
-    answers[0].outcome = outcome
-    return answers[0]
+    first, *others = answers
+    return RepeatedAnswer(**vars(first), again=[each.outcome for each in others]) if others else first
 
 
 def column_names(module: Module) -> Mapping[str, list[str]]:

@@ -3,7 +3,8 @@
 import pytest
 
 from engine.proof.compare import differences, in_same_order
-from engine.proof.likeness import is_alike
+from engine.proof.draws import misused_draws
+from engine.proof.likeness import Leeway, is_alike
 from engine.proof.masks import Unsteady, mask, repeats_keys_alike
 from engine.proof.results import VARIES
 
@@ -24,12 +25,18 @@ KEYS = [f"{digit * 8}-9c0b-4ef8-bb6d-6bb9bd380a11" for digit in "abcd"]
     ],
 )
 def test_a_masked_value_must_be_of_the_same_kind(samples, alike, unlike):
-    assert is_alike(samples, alike, by_chance=False)
-    assert [value for value in unlike if is_alike(samples, value, by_chance=False)] == []
+    assert is_alike(samples, alike, Leeway.CLOCK)
+    assert [value for value in unlike if is_alike(samples, value, Leeway.CLOCK)] == []
 
 
 def test_a_random_number_may_lie_outside_the_samples():
-    assert is_alike(["3", "4"], "6", by_chance=True)
+    assert is_alike(["3", "4", "2"], "6", Leeway.CHANCE)
+    assert not is_alike(["3", "4", "2"], "6", Leeway.NONE)
+
+
+def test_a_number_that_keeps_rising_follows_the_clock_unless_the_server_counts_it():
+    assert not is_alike(["100.1", "100.2", "100.4"], "3700.3", Leeway.CHANCE)
+    assert is_alike(["100", "101", "102"], "3700", Leeway.COUNTERS)
 
 
 def logged(*rows):
@@ -40,12 +47,12 @@ RUNS = [logged((EARLY, "a", "1"), (None, "b", "2")), logged((None, "b", "2"), (L
 
 
 def found(runs, java, ordered=()):
-    return differences(runs[0], in_same_order(runs[0], mask(runs, java, ordered, {}, by_chance=False).java, ordered))
+    return differences(runs[0], in_same_order(runs[0], mask(runs, java, ordered, {}, Leeway.CLOCK).java, ordered))
 
 
 def test_only_the_cell_that_varies_is_masked():
     java = logged((None, "b", "2"), (BETWEEN, "a", "1"))
-    masking = mask(RUNS, java, [], {"log": ["made_at", "who", "n"]}, by_chance=False)
+    masking = mask(RUNS, java, [], {"log": ["made_at", "who", "n"]}, Leeway.CLOCK)
     assert masking.places == ["log.made_at"]
     assert masking.steady == logged((VARIES, "a", "1"), (None, "b", "2"))
     assert found(RUNS, java) == []
@@ -76,6 +83,18 @@ def test_a_key_that_is_returned_and_stored_must_be_one_value():
     runs = [logged((key,)) | {"returns": key} for key in KEYS[:2]]
     assert repeats_keys_alike(runs, logged((KEYS[2],)) | {"returns": KEYS[2]})
     assert not repeats_keys_alike(runs, logged((KEYS[2],)) | {"returns": KEYS[3]})
+
+
+def test_the_java_must_draw_anew_and_use_what_it_drew():
+    def misused(runs, java_runs):
+        outcomes = ([logged((stored,)) | {"returns": given} for given, stored in each] for each in (runs, java_runs))
+        return " ".join(misused_draws(*outcomes, {"log": ["pin"]}))
+
+    drawn = ["11", "77", "44"]
+    assert misused(drawn, ["22", "99"]) == ""
+    assert "log.pin a new value in each run" in misused(drawn, ["22", "22"])
+    assert "the result and log.pin the same value" in misused(drawn, ["23", "98"])
+    assert misused([*drawn, "11"], ["23", "23"]) == ""
 
 
 def test_runs_with_other_rows_give_nothing_to_compare_with():

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from engine.options import Dialect, Options
+from engine.proof.basis import Basis
 from engine.proof.cases import Case, read_cases, write_cases
 from engine.proof.probed_java import ProbedJava
 from engine.proof.prove import Prover, prove
@@ -119,6 +120,42 @@ def test_edits_are_judged_by_the_stored_cases_and_a_difference_is_shrunk(teller,
     saved = read_cases(write_cases([Case(name="saved", routine="withdraw", args=smallest.args, rows=smallest.rows)]))
     replayed = replay(teller.module, teller.made.manifest, files, saved, jvm, server=teller.servers[0])
     assert named(replayed, "saved").status == "differs"
+
+
+CHANCE = """
+CREATE TABLE voucher (pin integer, made timestamptz DEFAULT clock_timestamp());
+CREATE FUNCTION issue() RETURNS integer LANGUAGE plpgsql AS $$
+DECLARE v_pin integer := floor(random() * 900000000);
+BEGIN INSERT INTO voucher (pin) VALUES (v_pin); RETURN v_pin; END $$;
+CREATE FUNCTION expires() RETURNS numeric LANGUAGE plpgsql AS $$
+BEGIN RETURN extract(epoch FROM now()) + 3600; END $$;
+CREATE FUNCTION sometimes() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN INSERT INTO voucher (made) SELECT NULL FROM generate_series(1, 40) WHERE random() < 0.5; END $$;
+"""
+
+
+def test_chance_excuses_no_constant_no_other_time_and_no_case(postgres_server, jvm):
+    module, options = module_of(Dialect.POSTGRES, CHANCE), Options(dialect=Dialect.POSTGRES)
+    made = translate(module, options)
+    wrong = edited(made.files, ("900000000", "0"), ("3600", "7200"))
+    with (
+        sandbox_server(Dialect.POSTGRES) as second,
+        Prover(module, options, made.manifest, search=Search(BUDGET), servers=(postgres_server, second)) as prover,
+    ):
+        proofs = [prover.judge(files, jvm).units for files in (made.files, wrong)]
+    assert [[verdict(units[name]) for name in ("issue", "expires")] for units in proofs] == [
+        ["verified", "verified"],
+        ["mismatch", "mismatch"],
+    ]
+    sometimes = proofs[0]["sometimes"]
+    assert ({case.status for case in sometimes.cases}, sometimes.dropped) == ({"not_run"}, {})
+
+
+def test_the_evidence_names_the_method_that_was_judged(teller):
+    rebound = teller.made.manifest.model_copy(deep=True)
+    rebound.units[0].binding.method = "other"
+    hashes = {Basis(teller.module, each).evidence("withdraw", "java") for each in (teller.made.manifest, rebound)}
+    assert len(hashes) == 2
 
 
 def test_a_loose_statement_is_not_blamed_for_arguments_that_are_no_sql(mysql_server, jvm):
