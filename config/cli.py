@@ -76,6 +76,7 @@ def parser() -> argparse.ArgumentParser:
     statuses = "Exit status: 0 all passed, 1 a test failed or none could run, 2 bad input or a missing tool."
     add = command("test", "run a migrated project's JUnit tests against a sandbox database", statuses).add_argument
     add("directory", type=_path, metavar="DIR", help="a folder that migrate wrote; Maven builds in its target folder")
+    add("--timeout", type=_count, default=1800, metavar="SECONDS", help="stop Maven then; 0 for never (default: 1800)")
 
     command("setup", "fetch every program and jar now, so that no later command needs the network", None)
     return procport

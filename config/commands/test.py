@@ -31,7 +31,7 @@ def run(arguments: Namespace) -> int:
             empty_database(server, module, workspace.manifest.kept) as settings,
         ):
             print("Running mvn test against an empty sandbox database.", file=sys.stderr)
-            return _show(run_tests(directory, settings), arguments)
+            return _show(run_tests(directory, settings, arguments.timeout or None), arguments)
 
 
 def _show(results: Results, arguments: Namespace) -> int:

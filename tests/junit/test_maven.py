@@ -35,7 +35,7 @@ def write_with_a_fault(proved, folder):
 
 def test_the_command_fails_on_the_wrong_edit_alone(mysql, tmp_path, capsys):
     write_with_a_fault(mysql, tmp_path)
-    assert command.run(Namespace(directory=tmp_path)) == 1
+    assert command.run(Namespace(directory=tmp_path, timeout=600)) == 1
     shown = capsys.readouterr().out
     assert "12 tests: 11 passed, 1 failed." in shown, shown
     assert "AccountServiceTest.addBonus: Case bonus of cases/AccountService/addBonus.yaml" in shown
@@ -68,12 +68,18 @@ def test_the_database_is_left_as_found_and_the_build_needs_none(postgres, tmp_pa
 def test_java_that_does_not_compile_stops_the_command_before_maven(mysql, tmp_path, capsys):
     write(mysql, tmp_path, mysql.tests())
     edit(tmp_path, "class AccountService {", "class AccountService { Missing field;")
-    assert command.run(Namespace(directory=tmp_path)) == 1
+    assert command.run(Namespace(directory=tmp_path, timeout=600)) == 1
     assert "AccountService.java" in capsys.readouterr().out
     assert not (tmp_path / "target").exists()
+
+
+def test_maven_is_stopped_at_the_time_limit(mysql, tmp_path, capsys):
+    write(mysql, tmp_path, mysql.tests())
+    assert command.run(Namespace(directory=tmp_path, timeout=1)) == 1
+    assert "Maven was stopped after 1 s" in capsys.readouterr().out
 
 
 def test_a_project_without_tests_is_refused(mysql, tmp_path):
     write(mysql, tmp_path, {})
     with pytest.raises(InputError, match="has no tests"):
-        command.run(Namespace(directory=tmp_path))
+        command.run(Namespace(directory=tmp_path, timeout=600))

@@ -55,10 +55,13 @@ def empty_database(server: Server, module: Module, kept: Collection[str]) -> Ite
         raise ToolError(f"The sandbox database could not be set up: {error}") from None
 
 
-def run_tests(directory: Path, settings: Mapping[str, str]) -> Results:
+def run_tests(directory: Path, settings: Mapping[str, str], seconds: float | None = None) -> Results:
     # An earlier run's reports must not count for this one.
     shutil.rmtree(directory / _REPORTS, ignore_errors=True)
-    status, output = _maven(directory, settings)
+    try:
+        status, output = _maven(directory, settings, seconds)
+    except subprocess.TimeoutExpired:
+        return Results(broken=f"Maven was stopped after {seconds} s. Look for an endless loop, or raise --timeout.")
     results = _read_reports(directory / _REPORTS)
     if status != 0 and (_BROKEN_BUILD.search(output) or not results.failures):
         errors = [line.removeprefix("[ERROR] ") for line in output.splitlines() if line.startswith("[ERROR] ")]
@@ -69,7 +72,7 @@ def run_tests(directory: Path, settings: Mapping[str, str]) -> Results:
     return results
 
 
-def _maven(directory: Path, settings: Mapping[str, str]) -> tuple[int, str]:
+def _maven(directory: Path, settings: Mapping[str, str], seconds: float | None) -> tuple[int, str]:
     environment = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
     # Both JVMs are short-lived, so optimizing their code costs more than it saves.
     environment["JAVA_TOOL_OPTIONS"] = "-XX:TieredStopAtLevel=1"
@@ -86,7 +89,7 @@ def _maven(directory: Path, settings: Mapping[str, str]) -> tuple[int, str]:
         start_new_session=True,
     ) as maven:
         try:
-            output, _ = maven.communicate()
+            output, _ = maven.communicate(timeout=seconds)
         except BaseException:
             with suppress(ProcessLookupError):
                 os.killpg(maven.pid, signal.SIGKILL)
