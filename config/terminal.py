@@ -48,7 +48,7 @@ class Display:
             name = TextColumn("{task.description}", markup=False)
             columns = TextColumn("Proving"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), name
             self._bar = Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
-            self._bar.add_task("")
+            self._bar.add_task(_plain(unit), total=total)
             self._bar.start()
         self._bar.update(self._bar.task_ids[0], completed=done, total=total, description=_plain(unit))
 
