@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -15,9 +15,11 @@ _SERVERS_STATES = ("01", "02", "20", "21", "22", "23", "24", "34", "42", "HY", "
 _ABSENT = object()
 
 
-def differences(source: Outcome, java: Outcome, *, exact_wording: bool = False) -> list[str]:
+def differences(
+    source: Outcome, java: Outcome, *, exact_wording: bool = False, columns: Mapping[str, Sequence[str]] | None = None
+) -> list[str]:
     """Empty if they agree. `exact_wording` is for an error whose words must agree whatever its SQLSTATE."""
-    return list(islice(_differences(source, java, exact_wording), DIFFERENCES_SHOWN))
+    return list(islice(_differences(source, java, exact_wording, columns or {}), DIFFERENCES_SHOWN))
 
 
 def in_same_order(source: Outcome, java: Outcome, ordered: Sequence[bool]) -> Outcome:
@@ -37,7 +39,9 @@ def in_same_order(source: Outcome, java: Outcome, ordered: Sequence[bool]) -> Ou
     return java | {"result_sets": sets}
 
 
-def _differences(source: Outcome, java: Outcome, exact_wording: bool) -> Iterator[str]:
+def _differences(
+    source: Outcome, java: Outcome, exact_wording: bool, columns: Mapping[str, Sequence[str]]
+) -> Iterator[str]:
     if "stopped" in java:
         yield f"The original {_ending(source)}, but the Java gives no answer. {java['stopped']}."
         return
@@ -55,7 +59,9 @@ def _differences(source: Outcome, java: Outcome, exact_wording: bool) -> Iterato
     for key in ("tables", "new_tables"):
         changes = source.get(key, {}), java.get(key, {})
         for table in changes[0] | changes[1]:
-            yield from _change(f"Table {table}", changes[0].get(table, {}), changes[1].get(table, {}))
+            yield from _change(
+                f"Table {table}", changes[0].get(table, {}), changes[1].get(table, {}), columns.get(table, ())
+            )
     variables = source.get("variables", {}), java.get("variables", {})
     for name in variables[0] | variables[1]:
         yield from _value(f"Afterwards @{name}", variables[0].get(name), variables[1].get(name))
@@ -95,10 +101,19 @@ def _result_sets(source: list[list[Any]], java: list[list[Any]]) -> Iterator[str
                 yield from _value(f"Row {place} of result set {number}", *pair)
 
 
-def _change(what: str, source: dict[str, list[Any]], java: dict[str, list[Any]]) -> Iterator[str]:
+def _change(
+    what: str, source: dict[str, list[Any]], java: dict[str, list[Any]], columns: Sequence[str] = ()
+) -> Iterator[str]:
     for side, verb in (("added", "adds"), ("removed", "removes")):
         left, right = _counted(source.get(side, [])), _counted(java.get(side, []))
-        for who, own in (("original", left - right), ("Java", right - left)):
+        left, right = left - right, right - left
+        if left.total() == right.total() == 1:
+            ours, theirs = (json.loads(next(iter(own))) for own in (left, right))
+            if len(columns) == len(ours) == len(theirs):
+                for name, *values in zip(columns, ours, theirs, strict=True):
+                    yield from _value(f"{what}: {name} of the {side} row", *values)
+                continue
+        for who, own in (("original", left), ("Java", right)):
             if own:
                 more = f" and {own.total() - 1} more" if own.total() > 1 else ""
                 yield f"{what}: only the {who} {verb} {_shown(json.loads(next(iter(own))))}{more}."

@@ -122,7 +122,8 @@ class Referee:
 
     def _compare(self, trial: Trial, source: Outcome, answer: Answer, result: CaseResult) -> None:
         def found(java: Outcome) -> list[str]:
-            return differences(source, in_same_order(source, java, answer.ordered), exact_wording=result.exact_wording)
+            arranged = in_same_order(source, java, answer.ordered)
+            return differences(source, arranged, exact_wording=result.exact_wording, columns=self._columns)
 
         def compare_masked(leeway: Leeway) -> None:
             masking = mask(runs, answer.outcome, answer.ordered, self._columns, leeway)

@@ -5,11 +5,13 @@ from typing import get_args
 
 from engine.findings import Finding
 from engine.gates.review import GateResult
-from engine.options import Options
+from engine.options import Dialect, Options
 from engine.proof.blame import errors_by_unit
 from engine.proof.calls import Call, resolve_cases
 from engine.proof.cases import Case
+from engine.proof.mysql.names import DatabaseNames
 from engine.proof.results import CaseResult, Compilation, CompileError, Cost, Proof, UnitProof
+from engine.proof.trials import column_names
 from engine.report.listings import listings_by_unit
 from engine.report.model import (
     Attention,
@@ -22,7 +24,7 @@ from engine.report.model import (
     UnitReport,
 )
 from engine.report.risks import risks_of
-from engine.report.verdicts import counted, judge, review_reasons
+from engine.report.verdicts import counted, judge, listed, review_reasons
 from engine.sql.module import Module
 from engine.translation import ExpressionCounts, Manifest, Unit
 
@@ -57,6 +59,7 @@ def build_report(
         refused = gates.units.get(unit.id, [])
         units.append(_unit_report(unit, obstacle, refused, proofs.get(unit.id, UnitProof()), listings.get(unit.id, [])))
     findings = list(dict.fromkeys([*module.findings, *manifest.findings, *gates.module, *proof.findings]))
+    findings += _database_findings(module, manifest)
     every_finding = {*findings, *(finding for unit in units for finding in unit.findings)}
     reasons = review_reasons(units, every_finding, compilation, verify=verify)
     translated = [unit for unit in manifest.units if unit.binding]
@@ -73,6 +76,7 @@ def build_report(
         units=units,
         findings=findings,
         kept=manifest.kept,
+        columns=_columns(module, units),
         expressions=ExpressionCounts(
             java=sum(unit.expressions.java for unit in translated),
             database=sum(unit.expressions.database for unit in translated),
@@ -89,12 +93,13 @@ def build_report(
 def _unit_report(
     unit: Unit, obstacle: str | None, refusals: list[Finding], proof: UnitProof, listings: list[Listing]
 ) -> UnitReport:
-    coverage = proof.coverage.share if proof.coverage else None
-    verdict, reason = judge(unit.kind, obstacle, proof, coverage)
+    verdict, reason = judge(unit.kind, obstacle, proof, proof.coverage.share if proof.coverage else None)
+    # Only cases that agree count, so a mismatch would list as never run the very lines that differ.
+    coverage = None if verdict == "mismatch" else proof.coverage
     return UnitReport(
         **unit.model_dump(exclude={"reason", "binding", "statements", "findings", "original"}),
         verdict=verdict,
-        coverage=coverage,
+        coverage=coverage.share if coverage else None,
         reason=reason,
         java_class=unit.binding.java_class if unit.binding else None,
         java_method=unit.binding.method if unit.binding else None,
@@ -104,13 +109,37 @@ def _unit_report(
         agreeing=sum(case.agrees for case in proof.cases),
         generated=sum(case.origin != "supplied" for case in proof.cases),
         dropped=proof.dropped,
-        missed=proof.coverage.missed if proof.coverage else [],
+        missed=coverage.missed if coverage else [],
         masked=sorted({place for case in proof.cases for place in case.masked}),
         cost=proof.cost,
         evidence=proof.evidence,
         cases=[case for case in proof.cases if case.origin == "supplied" or not case.agrees],
         listings=listings,
     )
+
+
+def _database_findings(module: Module, manifest: Manifest) -> Iterator[Finding]:
+    """The proof connects each unit to its own MySQL database, but an application has one URL."""
+    if module.dialect is not Dialect.MYSQL:
+        return
+    names, schemas = DatabaseNames(module), {routine.id: routine.schema for routine in module.routines}
+    homes: dict[str, list[str]] = {}
+    for unit in manifest.units:
+        if unit.binding and (unit.tables_read or unit.tables_written):
+            homes.setdefault(names(schemas.get(unit.id, "")), []).append(unit.id)
+    if len(homes) > 1:
+        needs = "; ".join(f"{home} for {listed(units)}" for home, units in homes.items())
+        message = (
+            f"The Java looks for a table in its connection's database, and the units need different ones: {needs}. "
+            "The proof gives each unit its own. For one JDBC URL, put the database before each table in the mappers."
+        )
+        yield Finding(code="several-databases", severity="review", message=message)
+
+
+def _columns(module: Module, units: list[UnitReport]) -> dict[str, list[str]]:
+    outcomes = (outcome for unit in units for case in unit.cases for outcome in (case.source, case.java) if outcome)
+    changed = {table for outcome in outcomes for table in outcome.get("tables", {})}
+    return {table: names for table, names in column_names(module).items() if table in changed}
 
 
 def _cost_findings(unit: Unit, cost: Cost | None) -> Iterator[Finding]:

@@ -119,6 +119,8 @@ class Report(BaseModel):
     findings: list[Finding]
     # Ids of the routines that must stay in the database.
     kept: list[str]
+    # Of each table that a listed case changes.
+    columns: dict[str, list[str]] = {}
     expressions: ExpressionCounts
     compile: CompileReport
     scripts: list[Script]

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Any
@@ -39,8 +40,8 @@ class Part:
     differs: bool
 
 
-def side_by_side(case: CaseResult) -> list[Part]:
-    source, java = _parts(case.source), _parts(case.java)
+def side_by_side(case: CaseResult, columns: Mapping[str, Sequence[str]] | None = None) -> list[Part]:
+    source, java = _parts(case.source, columns or {}), _parts(case.java, columns or {})
     # The proof decides what differs: it knows, for one, that the server's wording of an error need not agree.
     differs = case.status == "differs"
     parts = []
@@ -62,7 +63,7 @@ def shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
-def _parts(outcome: Outcome | None) -> dict[str, list[Row]]:
+def _parts(outcome: Outcome | None, columns: Mapping[str, Sequence[str]]) -> dict[str, list[Row]]:
     if outcome is None:
         return {}
     parts: dict[str, list[Row]] = {"Ends": [("normally",)]}
@@ -84,7 +85,7 @@ def _parts(outcome: Outcome | None) -> dict[str, list[Row]]:
         parts[f"Temporary table {name}"] = _rows(rows) or [("no rows",)]
     for table, change in (outcome.get("tables", {}) | outcome.get("new_tables", {})).items():
         for side in ("removed", "added"):
-            if rows := _rows(change[side]):
+            if rows := [_named(row, columns.get(table, ())) for row in _rows(change[side])]:
                 # By length first, so that id 9 comes before id 10.
                 parts[f"{table}: rows {side}"] = sorted(rows, key=lambda row: [(len(cell), cell) for cell in row])
     return parts
@@ -92,6 +93,11 @@ def _parts(outcome: Outcome | None) -> dict[str, list[Row]]:
 
 def _rows(rows: list[list[Any]]) -> list[Row]:
     return [tuple(map(shown, row)) for row in rows]
+
+
+def _named(row: Row, names: Sequence[str]) -> Row:
+    """A routine may have added a column."""
+    return tuple(map("{} = {}".format, names, row)) if len(names) == len(row) else row
 
 
 def _side(own: list[Row], other: list[Row]) -> Side:

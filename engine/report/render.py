@@ -38,6 +38,7 @@ _SHORTFALLS = {
     "query": "never found a row",
     "change": "never changed a row",
 }
+_MASKING = "These change from run to run in the original, so the Java need only give values of the same kind."
 _DATABASES = {Dialect.MYSQL: "MySQL", Dialect.POSTGRES: "PostgreSQL"}
 # An underscore inside a word, a hyphen inside a line and a full stop not after leading digits mean nothing.
 _MARKDOWN_MARKS = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]|^(\d+)([.)])(?= |$)")
@@ -51,6 +52,7 @@ def render(report: Report) -> dict[str, str]:
         "database": _DATABASES[report.dialect],
         "shortfalls": _SHORTFALLS,
         "meanings": _MEANINGS,
+        "masking": _MASKING,
         "ranked": sorted(report.units, key=lambda unit: VERDICTS.index(unit.verdict)),
         "anchors": {unit.id: f"unit-{number}" for number, unit in enumerate(report.units, 1)},
         "cases": sum(unit.case_count for unit in report.units),

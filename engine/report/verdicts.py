@@ -29,7 +29,7 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
         return "manual", obstacle
     if differing := [case for case in proof.cases if case.status == "differs"]:
         smallest = min(differing, key=lambda case: case.size)
-        # A changed row takes two sentences, one for each side.
+        # Changed rows may take two sentences, one for each side.
         return "mismatch", " ".join([f'Case "{smallest.name}" differs.', *smallest.differences[:2]])
     broken = [" ".join(case.differences) for case in proof.cases if case.status == "source_broken"]
     if proof.source_broken is not None or broken:

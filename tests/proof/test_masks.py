@@ -73,6 +73,11 @@ def test_a_missing_extra_or_wrong_row_is_never_hidden(rows):
     assert found(RUNS, logged(*rows))
 
 
+def test_a_difference_in_one_row_names_its_column():
+    said = differences(logged(("a", "1"), ("b", "2")), logged(("a", "1"), ("b", "3")), columns={"log": ["who", "n"]})
+    assert said == ['Table log: n of the added row is "2" in the original and "3" in the Java.']
+
+
 def test_random_keys_do_not_mask_the_columns_that_they_sort():
     runs = [logged((KEYS[0], "a"), (KEYS[1], "b")), logged((KEYS[2], "b"), (KEYS[3], "a"))]
     assert found(runs, logged((KEYS[1], "a"), (KEYS[0], "b"))) == []

@@ -82,19 +82,23 @@ def test_generated_cases_are_counted_and_the_smallest_difference_is_shown_and_sa
     made_up = {"origin": "generated", "rows": {"account": [{"id": 1}, {"id": 2}]}}
     smallest = DIFFERS.model_copy(update=made_up | {"name": "smallest", "rows": {"account": [{"id": 4711}]}})
     cases = [AGREES.model_copy(update=made_up | {"masked": ["log.at"]}), DIFFERS.model_copy(update=made_up), smallest]
+    smallest.source = {"tables": {"account": {"removed": [], "added": [["4712"]]}}}
     coverage = Coverage(points=4, missed=[Missed(line=3, kind="query", text="SELECT rate")])
     cost = Cost(round_trips=3, most_round_trips=9, original_ms=1, java_ms=2)
     made = project()
     made.unit("fee").features.append("query-in-loop")
-    report = report_of(made, Proof(units={"fee": UnitProof(cases=cases, coverage=coverage, cost=cost)}))
+    proofs = {"fee": UnitProof(cases=cases, coverage=coverage, cost=cost)}
+    report = report_of(made, Proof(units=proofs | {"pay": UnitProof(cases=[AGREES], coverage=coverage)}))
+    assert (by_id(report)["pay"].coverage, by_id(report)["fee"].missed) == (0.75, [])
     fee = by_id(report)["fee"]
-    assert ([case.name for case in fee.cases], fee.agreeing, fee.coverage) == (["large", "smallest"], 1, 0.75)
+    assert ([case.name for case in fee.cases], fee.agreeing, fee.coverage) == (["large", "smallest"], 1, None)
     assert [(case.name, case.rows) for case in read_cases(render(report)["differences.json"])] == [
         ("smallest", smallest.rows)
     ]
     for page in pages(report):
         for words in ("id = 4711", "SELECT rate", "never found a row", "log.at", "3 round trips", "took 9 round trips"):
             assert words in page.text
+        assert "balance = 4712" in page.text
 
 
 def test_no_verify_completes_and_still_lists_the_supplied_cases(report_of):
@@ -107,6 +111,17 @@ def test_a_review_finding_on_a_unit_or_the_module_blocks_completion(report_of):
     on_unit, on_module = project(), project()
     on_unit.unit("pay").findings = on_module.module.findings = [finding("review", "Look.")]
     assert report_of(on_unit, verify=False).status == report_of(on_module, verify=False).status == "needs_review"
+
+
+def test_units_that_need_connections_to_different_databases_call_for_review(report_of):
+    tables = "\nUSE shop;\nCREATE TABLE log (n INT);\nUSE audit;\nCREATE TABLE log (n INT);"
+    made = project(more_script=f"{tables}\nCREATE PROCEDURE wipe() DELETE FROM log;")
+    assert report_of(made, verify=False).findings == []
+    for name in ("wipe", "pay"):
+        unit = made.unit(name)
+        unit.binding, unit.reason, unit.tables_written = made.unit("tax").binding, None, ["any"]
+    report = report_of(made, verify=False)
+    assert (report.status, [each.code for each in report.findings]) == ("needs_review", ["several-databases"])
 
 
 def test_a_unit_shows_its_own_methods_statements_and_risks(report_of):
