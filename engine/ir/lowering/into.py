@@ -147,9 +147,11 @@ def is_empty(listed: Expr) -> Expr:
 def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.StaticQuery) -> None:
     """No row keeps the targets' values and raises NOT FOUND. A second row is an error, once the first is assigned."""
     strict_column = None
-    if not queries.plain_items(ctx, query.tokens):
-        _note_reads_of_targets(ctx, targets, query)
-        strict_column = mysql_strictness.first_strict_column(ctx, query.tokens, targets)
+    with ctx.collect() as warning_check:
+        if not queries.plain_items(ctx, query.tokens):
+            _note_reads_of_targets(ctx, targets, query)
+            strict_column = mysql_strictness.first_strict_column(ctx, query.tokens, targets)
+            mysql_handlers.check_warnings(ctx, ignores=False)
     # Only a handler can tell that the first of too many rows was assigned.
     single: Callable[[], Expr] | None = rows.single or (None if ctx.handlers else lambda: pick("atMostOne", rows))
     is_watched = mysql_handlers.no_data_matters(ctx) or ctx.tracks(ctx.row_count) or ctx.tracks(ctx.found_rows)
@@ -161,6 +163,7 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.S
         with mysql_rounding.noted(ctx, targets):
             put(ctx, targets, rows, ctx.keep(row_name(item), item) if is_kept else item, strict_column)
             _found(ctx, query, ir.TRUE)
+        ctx.emit(*warning_check)
         return
     listed = None
     if single and rows.solid:
@@ -179,7 +182,11 @@ def _mysql(ctx: Context, targets: Sequence[expr.Node], rows: Rows, query: tree.S
     with ctx.collect() as if_missing:
         _found(ctx, query, ir.FALSE)
         mysql_handlers.no_data(ctx, is_error=False)
-    ctx.emit(If(ir.negate(missing), if_found, if_missing))
+    if mysql_handlers.handles_no_data(ctx):
+        # Once that handler has run, the connection's warnings are those of the handler's own SQL.
+        ctx.emit(If(ir.negate(missing), [*if_found, *warning_check], if_missing))
+    else:
+        ctx.emit(If(ir.negate(missing), if_found, if_missing), *warning_check)
 
 
 def _note_reads_of_targets(ctx: Context, targets: Sequence[expr.Node], query: tree.StaticQuery) -> None:

@@ -254,7 +254,11 @@ def _handler_for(ctx: Context, state: str, code: str, *, is_warning: bool) -> tu
 
 
 def no_data_matters(ctx: Context) -> bool:
-    return ctx.tracks(ctx.no_data) or _handler_for(ctx, "02000", _NO_DATA_CODE, is_warning=True) is not None
+    return ctx.tracks(ctx.no_data) or handles_no_data(ctx)
+
+
+def handles_no_data(ctx: Context) -> bool:
+    return _handler_for(ctx, "02000", _NO_DATA_CODE, is_warning=True) is not None
 
 
 def no_data(ctx: Context, *, is_error: bool) -> None:

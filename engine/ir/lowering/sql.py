@@ -66,7 +66,7 @@ def statement(ctx: Context, sql: tree.Sql) -> None:
             mysql_settings.set_setting(ctx, tokens)
         else:
             _command(ctx, tokens)
-    if ctx.mysql and not queries.plain_items(ctx, sql.query.tokens):
+    if ctx.mysql and not sql.into and not queries.plain_items(ctx, sql.query.tokens):
         mysql_handlers.check_warnings(ctx, ignores=any(token.key == "IGNORE" for token in tokens[:3]))
 
 

@@ -80,3 +80,16 @@ BEGIN
     END LOOP;
     CLOSE rates;
 END$$
+
+-- case: 1
+-- case: 9
+CREATE PROCEDURE handler_leaves_a_warning(IN p_id INT, OUT o_runs INT, OUT o_owner TEXT)
+BEGIN
+    DECLARE CONTINUE HANDLER FOR SQLWARNING BEGIN
+        SET o_runs = o_runs + 1;
+        UPDATE account SET balance = balance + 0.333 WHERE id = 1;
+    END;
+    SET o_runs = 0;
+    SELECT owner INTO o_owner FROM account WHERE id = p_id;
+    SELECT owner INTO o_owner FROM account WHERE id = p_id AND owner = 0;
+END$$
