@@ -48,7 +48,11 @@ def faults_in(files: Mapping[str, str], package: str) -> Iterator[Fault]:
             }
         elif path.endswith("Mapper.xml"):
             code = _blanked(text, _XML_TEXT)
-            planters = {"flipped comparison": _flipped_sql, "dropped condition": _dropped_sql_condition}
+            planters = {
+                "flipped comparison": _flipped_sql,
+                "dropped condition": _dropped_sql_condition,
+                "dropped clause": _dropped_clause,
+            }
         else:
             continue
         for kind, plant in planters.items():
@@ -166,3 +170,11 @@ def _flipped_sql(text: str, code: str) -> Iterator[Edit]:
 def _dropped_sql_condition(text: str, code: str) -> Iterator[Edit]:
     for start, end in _conditions(code):
         yield start, end, "1 = 1"
+
+
+def _dropped_clause(text: str, code: str) -> Iterator[Edit]:
+    """DISTINCT, LIMIT, a sort's direction, or its last key."""
+    last_key = r"\bORDER BY [\w.]+(?: DESC)?(?:, [\w.]+(?: DESC)?)*?(, [\w.]+(?: DESC)?)(?=\s*(?:LIMIT|FOR|\)|\0))"
+    for pattern in (r"(?<!IS )(?<!NOT )\b(DISTINCT)\b(?! ON)", r"\b(LIMIT \d+)\b", r"( DESC)\b", last_key):
+        for match in re.finditer(pattern, code):
+            yield *match.span(1), ""

@@ -66,13 +66,14 @@ class Edges:
     def fail_after_a_write(self) -> None:
         """Only such a call shows whether the work is rolled back, or reaches a handler for an overflow."""
         trials = self._trials
+        undoes_in_part = {"transaction", "savepoint", "handler"}.intersection(trials.subject.unit.features)
         writing = (each for each in trials.novel if any(run.rows and writes(run) for run in each.trace.queries))
         by_path = {each.path: each for each in sorted(writing, key=lambda each: each.merit)}
         for base in sorted(by_path.values(), key=lambda each: each.merit, reverse=True)[:3]:
             places = [*trials.editor.arguments(base.candidate), *self._named_cells(base)]
             places = [place for place in places if not place.is_key]
             for candidate in self._extremes(base.candidate, places):
-                if FAILS_AFTER_A_WRITE in trials.seen and trials.is_covered:
+                if FAILS_AFTER_A_WRITE in trials.seen and trials.is_covered and not undoes_in_part:
                     return
                 trials.run(candidate)
 
@@ -81,7 +82,7 @@ class Edges:
         editor, columns = self._trials.editor, defaultdict(list)
         for place in places:
             columns[place.label].append(place)
-        for name in ("largest", "null", "too long", "negative", "zero"):
+        for name in ("largest", "null", "too long", "nearly a number", "negative", "zero"):
             for column in columns.values():
                 candidate = start
                 for place in column:

@@ -22,6 +22,7 @@ WORTH = {
     "witness": 20,
     "decides": 12,
     "near miss": 12,
+    "crowd": 12,
     "rounding": 6,
     "rows": 6,
     "everyday": 3,
@@ -171,7 +172,9 @@ def _undoings(trace: Trace) -> Iterator[Feature]:
             yield "undoes", run.site.number
         written = written or (writes(run) and bool(run.rows))
     if written and trace.error:
-        yield "undoes", max(run.site.number for run in trace.queries)
+        # Where the work stopped. The last write may be a handler's own.
+        sites = dict.fromkeys(run.site.number for run in reversed(trace.queries) if writes(run) and run.rows)
+        yield "undoes", tuple(sites)[:2]
         yield FAILS_AFTER_A_WRITE
 
 

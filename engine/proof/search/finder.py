@@ -9,6 +9,7 @@ from engine.proof.data.layout import Shape
 from engine.proof.data.maker import RowMaker
 from engine.proof.search.candidates import Candidate
 from engine.proof.search.cover import MOST_CASES, cover
+from engine.proof.search.crowds import Crowds
 from engine.proof.search.edges import Edges
 from engine.proof.search.misses import NearMisses
 from engine.proof.search.pools import Pools
@@ -81,6 +82,7 @@ class _Search:
             (0.5, self._refine),
             (0.61, self._near_misses.seek),
             (0.63, self._aiming.go_round_again),
+            (0.65, Crowds(self._trials).seek),
             (0.68, self._try_edges),
             (0.71, self._open_branches),
             (0.74, self._try_uniform_keys),

@@ -101,6 +101,8 @@ class Pools:
             edges |= {name: each for name, number in numbers.items() if (each := scale.at(number)) is not None}
         elif place.type.kind is Kind.TEXT and isinstance(value, str) and value:
             edges |= {"letter case": value.swapcase(), "empty": ""}
+            if position(value) is not None:
+                edges["nearly a number"] = f"{value}x"
             length = place.type.length if self._subject.module.dialect is Dialect.MYSQL else None
             if not place.type.labels and (length or 0) < 5000:
                 edges["too long"] = value.ljust(length + 1 if length else 300, "x")

@@ -21,7 +21,7 @@ _ORDERINGS = ("<", "<=", ">", ">=")
 _CHOICES = ("least", "greatest", "coalesce")
 _MOST_STARTS = 4
 _MOST_VARIATIONS = 16
-_FACTORS = (Fraction(1, 7), Fraction(3), Fraction(1, 43), Fraction(37))
+_FACTORS = (Fraction(1, 7), Fraction(3), Fraction(1, 43), Fraction(37), Fraction(2003))
 
 
 class Witnesses:
@@ -80,17 +80,20 @@ class Witnesses:
         return self._moving.get(attempt, set())
 
     def _variations(self, bases: list[Attempt]) -> Iterator[Attempt]:
-        """Other sizes of the numbers that the unit reads. A change that keeps the way is built on."""
+        """Other sizes of the numbers that the unit reads, and further rows. A change that keeps the way is built on."""
         trials, editor = self._trials, self._trials.editor
         for turn in cycle(range(len(bases))):
             base = bases[turn]
             named = (cell for cell in editor.cells(base.candidate) if cell.name in trials.subject.words)
             places = [each for each in (*editor.arguments(base.candidate), *named) if each.scale.is_number]
-            if not (places := [each for each in places if not each.is_key and each.value is not None]):
+            places = [each for each in places if not each.is_key and each.value is not None]
+            if not (places := [*places, *editor.row_counts(base.candidate)]):
                 return
             place = trials.rng.choice(places)
             size = (place.scale.of(place.value) or Fraction(1)) * trials.rng.choice(_FACTORS)
-            value = place.scale.at(size + trials.rng.randint(1, 9) * place.scale.step)
+            value = (
+                place.scale.at(size + trials.rng.randint(1, 9) * place.scale.step) if place.path else place.value + 1
+            )
             attempt = (None if value is None else trials.change(base, place, value)) or base
             if attempt.ends_well >= base.ends_well and len(attempt.points) >= len(base.points) - 2:
                 bases[turn] = attempt

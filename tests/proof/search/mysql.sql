@@ -29,6 +29,24 @@ BEGIN
     RETURN 0;
 END$$
 
+CREATE FUNCTION capped_fee(p_amount DECIMAL(10, 2)) RETURNS DECIMAL(10, 2) DETERMINISTIC
+BEGIN
+    DECLARE v_fee DECIMAL(10, 2);
+    SET v_fee = p_amount * 0.0137;
+    IF v_fee > 0.50 THEN
+        SET v_fee = 0.50;
+    END IF;
+    RETURN v_fee;
+END$$
+
+CREATE FUNCTION ranking() RETURNS TEXT READS SQL DATA
+BEGIN
+    DECLARE v_first, v_credits TEXT;
+    SELECT GROUP_CONCAT(name) INTO v_first FROM (SELECT name FROM member ORDER BY joined, credit DESC LIMIT 3) best;
+    SELECT COUNT(DISTINCT credit) INTO v_credits FROM member;
+    RETURN CONCAT(v_first, ' of ', v_credits);
+END$$
+
 CREATE PROCEDURE buy(p_member INT, p_receipt VARCHAR(12), p_amount DECIMAL(10, 2), OUT p_result VARCHAR(10))
 BEGIN
     DECLARE EXIT HANDLER FOR 1062 BEGIN ROLLBACK; SET p_result = 'twice'; END;

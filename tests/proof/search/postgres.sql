@@ -70,3 +70,24 @@ BEGIN
     END IF;
     RETURN v_sum;
 END $$;
+
+CREATE FUNCTION capped_fee(p_amount numeric) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+    v_fee numeric(10, 2);
+BEGIN
+    v_fee := p_amount * 0.0137;
+    IF v_fee > 0.50 THEN
+        v_fee := 0.50;
+    END IF;
+    RETURN v_fee;
+END $$;
+
+CREATE FUNCTION ranking() RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+    v_first text;
+    v_credits int;
+BEGIN
+    SELECT string_agg(name, ',') INTO v_first FROM (SELECT name FROM member ORDER BY joined, credit DESC LIMIT 3) best;
+    SELECT COUNT(DISTINCT credit) INTO v_credits FROM member;
+    RETURN v_first || ' of ' || v_credits;
+END $$;

@@ -49,7 +49,7 @@ class Shop:
         cases = [each.case for each in found(self, name)]
         for call in resolve_cases(cases, self.module, self.explorer.project.manifest):
             setup = setup_statements(call.case.rows, self.module.catalog)
-            yield self.sandbox.observe(lambda call=call: outcome_of(self.sandbox, call), setup)
+            yield self.sandbox.observe(lambda call=call: outcome_of(self.sandbox, call), setup, call)
 
     @contextmanager
     def redefined(self, routine, source):
@@ -74,6 +74,16 @@ def outcome_of(sandbox, call):
             return session.call(call)
     except ServerError as error:
         return {"error": error.sqlstate}
+
+
+def unnoticed(shop, name, faults):
+    [right] = (each for each in shop.module.routines if each.name == name)
+    source, outcomes, missed = right.statement.span.text, list(shop.outcomes(name)), []
+    for old, new in faults:
+        assert old in source
+        with shop.redefined(right, source.replace(old, new)):
+            missed += [old] * (list(shop.outcomes(name)) == outcomes)
+    return missed
 
 
 @cache
@@ -109,19 +119,25 @@ def test_the_cases_tell_a_routine_from_one_that_is_slightly_wrong(shop):
         ("bought < p_day", "bought <= p_day"),
         ("member_id = p_member AND ", ""),
     ]
-    [right] = (each for each in shop.module.routines if each.name == "discount")
-    source = right.statement.span.text
-    outcomes = list(shop.outcomes("discount"))
-    for old, new in faults:
-        assert old in source
-        with shop.redefined(right, source.replace(old, new)):
-            assert any(a != b for a, b in zip(outcomes, shop.outcomes("discount"), strict=True)), old
+    assert unnoticed(shop, "discount", faults) == []
+
+
+def test_a_rounding_is_shown_where_no_cap_hides_it(shop):
+    assert unnoticed(shop, "capped_fee", [("p_amount * 0.0137", "FLOOR(p_amount * 1.37) / 100")]) == []
+
+
+def test_rows_tie_repeat_and_outnumber_a_limit(shop):
+    assert unnoticed(shop, "ranking", [(", credit DESC", ""), ("LIMIT 3", "LIMIT 4"), ("DISTINCT", "")]) == []
 
 
 def test_a_rounding_is_seen_from_every_side(shop):
     roundings = (seen for each in found(shop, "discount") for seen in each.trace.observations)
     products = [seen for seen in roundings if seen.site.kind == "rounding" and "multiply" in repr(seen.site.operands)]
     assert {rounding(seen) for seen in products} >= {"up", "down", "half"}
+
+
+def test_a_case_starts_from_the_first_id_whatever_ran_before(shop):
+    assert list(shop.outcomes("buy")) == list(shop.outcomes("buy"))
 
 
 def test_the_same_seed_gives_the_same_cases(shop):
