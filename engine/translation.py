@@ -63,6 +63,8 @@ class OriginalStatement(BaseModel):
     parameters: list[str]
     # The places of the result columns that the Java returns; None for all.
     kept_columns: list[int] | None = None
+    # What USE or SET search_path had chosen.
+    search_path: list[str] = []
 
 
 class ExpressionCounts(BaseModel):

@@ -187,7 +187,8 @@ TRUE = Literal(BOOLEAN, True)
 FALSE = Literal(BOOLEAN, False)
 # The beans whose methods an `Apply` can name as its owner.
 DYNAMIC = "DynamicStatements"
-BEANS = (SESSION, DYNAMIC)
+DYNAMIC_IN = "DynamicStatementsIn"
+BEANS = (SESSION, DYNAMIC, DYNAMIC_IN)
 
 
 def read(variable: Variable) -> Expr:

@@ -137,7 +137,7 @@ class Probes:
                 point = self._query_point(unit, span, expr)
                 run = replace(expr, args=seen(QuerySite(number, unit, expr, point), expr.args))
                 return _probe(_counter(expr.query), number, point.number if point else -1, run)
-            case Apply(owner=ir.DYNAMIC):
+            case Apply(owner=ir.DYNAMIC | ir.DYNAMIC_IN):
                 counts = expr.method == "query" or not any(
                     word in lowered.routine.statement.span.text.upper() for word in _DDL
                 )

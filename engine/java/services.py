@@ -20,7 +20,7 @@ from engine.java.text import javadoc
 from engine.sql.module import Routine
 from engine.sql.types import Kind
 
-_BEAN_FIELDS = {SESSION: "session", ir.DYNAMIC: "dynamicSql"}
+_BEAN_FIELDS = {SESSION: "session", ir.DYNAMIC: "dynamicSql", ir.DYNAMIC_IN: "dynamicSqlIn"}
 _LOGGER = "log"
 
 

@@ -78,7 +78,9 @@ def lower_statement(
         BoundParameter(name=choice.name, sql_type=str(choice.type), component=accessor)
         for choice, accessor in zip(chosen, accessors, strict=True)
     ]
-    return LoweredStatement(routine, parameters, result, _original(tokens, sites, result.kept, schema.dialect))
+    original = _original(tokens, sites, result.kept, schema.dialect)
+    original.search_path = list(statement.search_path)
+    return LoweredStatement(routine, parameters, result, original)
 
 
 def _variable(choice: Choice) -> ir.Variable:

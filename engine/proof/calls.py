@@ -22,6 +22,13 @@ class Call:
     args: dict[str, Any]
     before: tuple["Call", ...] = ()
 
+    @property
+    def search_path(self) -> tuple[str, ...]:
+        """The database or the schemas that were in use where the original was written."""
+        if self.routine:
+            return self.routine.statement.search_path
+        return tuple(self.unit.original.search_path) if self.unit.original else ()
+
 
 class _Misfit(Exception):
     pass

@@ -175,8 +175,8 @@ class Database(ABC):
     def default_value(self, call: Call, name: str, expression: str) -> Tree: ...
 
     @abstractmethod
-    def jdbc_url(self, call: Call | None) -> str:
-        """For None, that of the main database."""
+    def jdbc_url(self) -> str:
+        """One for every unit, as an application has."""
 
     @contextmanager
     def time_limit(self, seconds: float, what: str) -> Iterator[None]:

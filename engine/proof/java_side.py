@@ -65,10 +65,10 @@ class JavaSide:
         folders = {PurePosixPath(path.removeprefix(_SOURCES)).parent for path in sources}
         self._packages = sorted(".".join(each.parts) for each in folders if not folders.intersection(each.parents))
 
-    def start(self, call: Call) -> dict[str, str]:
-        """Have Spring running. Gives the connection for this call."""
+    def start(self) -> dict[str, str]:
+        """Have Spring running. Gives the connection."""
         database = self._database
-        connection = {"url": database.jdbc_url(call), "user": database.user, "password": database.password}
+        connection = {"url": database.jdbc_url(), "user": database.user, "password": database.password}
         # Does nothing if Spring is running, and keeps its start out of the case's time.
         project = {"classes": str(self._jvm.classes), "packages": self._packages, "connection": connection}
         self._jvm.request("start", START_SECONDS, **project)
@@ -76,7 +76,7 @@ class JavaSide:
 
     def run(self, call: Call, arguments: Sequence[list[Any]]) -> Answer:
         """`arguments` are those of each earlier call, and then the call's own."""
-        connection = self.start(call)
+        connection = self.start()
         bindings = [each.unit.binding for each in (*call.before, call) if each.unit.binding]
         calls = [
             {"class": binding.java_class, "method": binding.method, "arguments": values}

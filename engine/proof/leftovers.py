@@ -2,13 +2,16 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from engine.options import Dialect
 from engine.proof.database import Database, ServerError
+from engine.proof.mysql.connection import quoted
 from engine.proof.results import Outcome
 from engine.proof.values import number_text, with_microseconds
+from engine.sql.databases import DatabaseNames
+from engine.sql.module import Module
 
 _TEMPORARY_TABLE = re.compile(
     r"\bCREATE\s+(?:\w+\s+)?TEMP(?:ORARY)?\s+TABLE\s+(?:IF\s+NOT\s+EXISTS\s+)?(?:pg_temp\.)?"
@@ -28,7 +31,7 @@ class Leftovers:
         self._database = database
         module = database.module
         sources = [routine.statement.span.text for routine in module.routines]
-        tables = {_bare(name): name for source in sources for name in _TEMPORARY_TABLE.findall(source)}
+        tables = {_bare(name): name for name in _temporary_tables(module)}
         self._tables = sorted(tables.values())
         mentioned = {name for source in sources for name in _variables_in(source)}
         texts = {name for source in sources for name in _statement_texts(source)}
@@ -55,6 +58,15 @@ class Leftovers:
         for table in self._tables:
             with suppress(ServerError):
                 self._database.take_copy(table)
+
+
+def _temporary_tables(module: Module) -> Iterator[str]:
+    """As a connection to the main database names them."""
+    databases = DatabaseNames(module) if module.dialect is Dialect.MYSQL else None
+    for routine in module.routines:
+        other = databases.other(routine.schema) if databases else None
+        for name in _TEMPORARY_TABLE.findall(routine.statement.span.text):
+            yield f"{quoted(other)}.{name}" if other and "." not in name else name
 
 
 def _bare(table: str) -> str:

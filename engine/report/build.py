@@ -9,7 +9,7 @@ from engine.options import Dialect, Options
 from engine.proof.blame import errors_by_unit
 from engine.proof.calls import Call, resolve_cases
 from engine.proof.cases import Case
-from engine.proof.mysql.names import DatabaseNames
+from engine.proof.postgres.preparation import application_path
 from engine.proof.results import CaseResult, Compilation, CompileError, Cost, Proof, UnitProof
 from engine.proof.trials import column_names
 from engine.report.listings import listings_by_unit
@@ -25,6 +25,7 @@ from engine.report.model import (
 )
 from engine.report.risks import risks_of
 from engine.report.verdicts import counted, judge, listed, review_reasons
+from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module
 from engine.translation import ExpressionCounts, Manifest, Unit
 
@@ -59,7 +60,7 @@ def build_report(
         refused = gates.units.get(unit.id, [])
         units.append(_unit_report(unit, obstacle, refused, proofs.get(unit.id, UnitProof()), listings.get(unit.id, [])))
     findings = list(dict.fromkeys([*module.findings, *manifest.findings, *gates.module, *proof.findings]))
-    findings += _database_findings(module, manifest)
+    findings += _connection_findings(module)
     every_finding = {*findings, *(finding for unit in units for finding in unit.findings)}
     reasons = review_reasons(units, every_finding, compilation, verify=verify)
     translated = [unit for unit in manifest.units if unit.binding]
@@ -118,22 +119,17 @@ def _unit_report(
     )
 
 
-def _database_findings(module: Module, manifest: Manifest) -> Iterator[Finding]:
-    """The proof connects each unit to its own MySQL database, but an application has one URL."""
-    if module.dialect is not Dialect.MYSQL:
-        return
-    names, schemas = DatabaseNames(module), {routine.id: routine.schema for routine in module.routines}
-    homes: dict[str, list[str]] = {}
-    for unit in manifest.units:
-        if unit.binding and (unit.tables_read or unit.tables_written):
-            homes.setdefault(names(schemas.get(unit.id, "")), []).append(unit.id)
-    if len(homes) > 1:
-        needs = "; ".join(f"{home} for {listed(units)}" for home, units in homes.items())
-        message = (
-            f"The Java looks for a table in its connection's database, and the units need different ones: {needs}. "
-            "The proof gives each unit its own. For one JDBC URL, put the database before each table in the mappers."
-        )
-        yield Finding(code="several-databases", severity="review", message=message)
+def _connection_findings(module: Module) -> Iterator[Finding]:
+    """What the JDBC URL must say, where the scripts leave a choice."""
+    if module.dialect is Dialect.MYSQL:
+        names = DatabaseNames(module)
+        if others := names.all[1:]:
+            message = f"The JDBC URL must name the database {names.main}. The SQL names {listed(others)} itself."
+            yield Finding(code="main-database", severity="info", message=message)
+    elif len({routine.statement.search_path or ("public",) for routine in module.routines}) > 1:
+        path = ", ".join(application_path(module))
+        message = f"The routines have different search paths. Give the Java's connection this one: {path}."
+        yield Finding(code="main-search-path", severity="info", message=message)
 
 
 def _columns(module: Module, units: list[UnitReport]) -> dict[str, list[str]]:

@@ -113,15 +113,11 @@ def test_a_review_finding_on_a_unit_or_the_module_blocks_completion(report_of):
     assert report_of(on_unit, verify=False).status == report_of(on_module, verify=False).status == "needs_review"
 
 
-def test_units_that_need_connections_to_different_databases_call_for_review(report_of):
+def test_with_several_databases_it_says_which_one_to_connect_to(report_of):
     tables = "\nUSE shop;\nCREATE TABLE log (n INT);\nUSE audit;\nCREATE TABLE log (n INT);"
-    made = project(more_script=f"{tables}\nCREATE PROCEDURE wipe() DELETE FROM log;")
-    assert report_of(made, verify=False).findings == []
-    for name in ("wipe", "pay"):
-        unit = made.unit(name)
-        unit.binding, unit.reason, unit.tables_written = made.unit("tax").binding, None, ["any"]
-    report = report_of(made, verify=False)
-    assert (report.status, [each.code for each in report.findings]) == ("needs_review", ["several-databases"])
+    [said] = report_of(project(more_script=tables), verify=False).findings
+    assert (said.code, said.severity) == ("main-database", "info")
+    assert "must name the database shop" in said.message
 
 
 def test_a_unit_shows_its_own_methods_statements_and_risks(report_of):

@@ -52,6 +52,8 @@ class Resolver:
         self.missing: list[str] = []
         # The first table that it writes, or else reads.
         self.subject: str | None = None
+        # Each mention of a table or view, known or not, but none of a common table.
+        self.named_tables: list[exp.Table] = []
         self.table_tokens: dict[int, Table] = {}
         # The schema of each function of the module that is called without one.
         self.function_schemas: dict[int, str] = {}
@@ -268,6 +270,7 @@ class Resolver:
 
     def _table(self, node: exp.Table) -> Table | None:
         parts = self.tree.parts(node)
+        self.named_tables.append(node)
         table = self.surroundings.table(parts)
         self.subject = self.subject or (table.name if table else parts[-1])
         if table is None:

@@ -44,6 +44,16 @@ class Surroundings(Protocol):
     def prefers(self) -> Literal["variable", "column", "neither"]:
         """Which is meant when a name is both."""
 
+    @property
+    def other_database(self) -> str | None:
+        """MySQL: the database in which its names are looked up, unless that is the main one."""
+
+    def deciding_schema(self, relation: str) -> str | None:
+        """PostgreSQL: where its search path finds a table, view or sequence that several schemas have."""
+
+    def has_namesake_function(self, name: str) -> bool:
+        """Whether several schemas have one of this name."""
+
     def variable_names(self) -> set[str]: ...
 
     def reference(self, parts: Sequence[str], span: Span) -> Reference | None: ...

@@ -26,6 +26,7 @@ class SqlText:
         self._replacements: dict[int, tuple[int, Sequence[Part]]] = {}
         self._before: dict[int, str] = defaultdict(str)
         self._after: dict[int, str] = defaultdict(str)
+        self._qualifiers: dict[int, str] = {}
         self._prefix: tuple[Part, ...] = ()
 
     def bind(self, name: str, value: Expr, *, typed_by_context: bool = False) -> Slot:
@@ -55,8 +56,12 @@ class SqlText:
     def insert_after(self, index: int, text: str) -> None:
         self._after[index] += text
 
-    def prepend(self, tokens: Sequence[Token]) -> None:
-        self._prefix = (*SqlText(tokens, self.grammar).parts(), LINE_BREAK)
+    def qualify(self, index: int, schema: str) -> None:
+        """Nothing that is inserted later comes between the schema and the name."""
+        self._qualifiers[index] = f"{self.quoted(schema)}."
+
+    def prepend(self, text: "SqlText") -> None:
+        self._prefix = (*text.parts(), LINE_BREAK)
 
     def append_clause(self, text: str) -> None:
         is_one_line = self.tokens[0].span.line == self.tokens[-1].span.line
@@ -77,7 +82,7 @@ class SqlText:
             stop, replacement = self._replacements.get(index, (index + 1, None))
             if replacement != [] and index:
                 parts += self._gap(index, margin)
-            parts.append(self._before.get(index, ""))
+            parts.append(self._before.get(index, "") + self._qualifiers.get(index, ""))
             parts += [self._spelled(self.tokens[index])] if replacement is None else replacement
             parts.append(self._after.get(stop - 1, ""))
             index = stop
@@ -104,7 +109,7 @@ class SqlText:
         text = text_of(token)
         if token.kind is TokenKind.STRING:
             escapes_differ = "\\" in text and "NO_BACKSLASH_ESCAPES" in self.grammar.sql_mode
-            return self._string(token.value) if _UNSAFE.search(text) or escapes_differ else text
+            return self.string(token.value) if _UNSAFE.search(text) or escapes_differ else text
         if _UNSAFE.search(text):
             raise Untranslatable(token.span, f"the name {text!r} cannot stand in a MyBatis mapper")
         if token.kind is TokenKind.QUOTED and self.mysql:
@@ -114,7 +119,7 @@ class SqlText:
         # To JDBC, a lone question mark is a placeholder.
         return text.replace("?", "??") if token.kind is TokenKind.SYMBOL else text
 
-    def _string(self, value: str) -> str:
+    def string(self, value: str) -> str:
         body = value.replace("\\", "\\\\").replace("'", "''")
         if not self.mysql:
             return "E'" + _UNSAFE.sub(lambda match: f"{match[0][:-1]}\\u{ord(match[0][-1]):04x}", body) + "'"

@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from engine.ir.analysis.cardinality import Cardinality, cardinality
 from engine.ir.analysis.grouped_variables import positions, variables_to_match
+from engine.ir.analysis.qualifying import qualify_command, qualify_statement
 from engine.ir.analysis.resolver import Output, Resolver
 from engine.ir.analysis.scopes import Reference, Surroundings, note_null_row
 from engine.ir.analysis.sql_text import SqlText
@@ -55,6 +56,7 @@ class SqlStatement:
         self._numbered: dict[range, int] = {}
         self._keeps_labels = False
         self._bind()
+        qualify_statement(self.text, self.resolver)
         self._note_what_is_missing()
 
     @property
@@ -94,7 +96,7 @@ class SqlStatement:
     def count(self, *, prefix: Sequence[Token] = ()) -> RunQuery:
         """Run it for the number of rows that it changes. `prefix` goes before it, as CREATE TABLE ... AS does."""
         if prefix:
-            self.text.prepend(prefix)
+            self.text.prepend(_command_text(prefix, self.surroundings))
         query = self._query("count", None, (), _TAGS.get(type(self.tree.root), "update"))
         return RunQuery(INT, query, self.text.arguments(), nullable=False)
 
@@ -163,13 +165,6 @@ class SqlStatement:
                 self._declare_shared(columns)
             for item, number in self._numbered.items():
                 self.text.replace(item, [str(number)])
-            for index, schema in self.resolver.function_schemas.items():
-                if schema not in ("", "public"):
-                    self.text.insert_before(index, f"{self.text.quoted(schema)}.")
-            for index, table in self.resolver.table_tokens.items():
-                if table.schema != "public" and table.kind != "temporary":
-                    # The routine's search path found it, and the application's may not.
-                    self.text.insert_before(index, f"{self.text.quoted(table.schema)}.")
 
     def _bound(self, reference: Reference, node: exp.Expr) -> list[Part]:
         row = reference.value
@@ -348,9 +343,15 @@ def _as_read(type_: SqlType) -> SqlType:
     return array_of(_as_read(type_.element)) if type_.element else type_
 
 
+def _command_text(tokens: Sequence[Token], surroundings: Surroundings) -> SqlText:
+    text = SqlText(tokens, surroundings.grammar)
+    qualify_command(text, surroundings)
+    return text
+
+
 def plain_statement(tokens: Sequence[Token], surroundings: Surroundings, words: Wording, table: str | None) -> RunQuery:
     """DDL and the like, which can hold no variable."""
-    text = SqlText(tokens, surroundings.grammar)
+    text = _command_text(tokens, surroundings)
     query = Query(span_of(tokens), text.parts(), (), "update", "count", None, (), words, table)
     no_arguments: tuple[Expr, ...] = ()
     return RunQuery(INT, query, no_arguments, nullable=False)

@@ -218,7 +218,11 @@ def _run(ctx: Context, method: str, query: tree.DynamicQuery) -> Expr:
         (_as_text if ctx.mysql else postgres_sql.using_value)(ctx, values.expression(ctx, node)) for node in query.using
     ]
     type_ = INT if method == "execute" else array_of(DYNAMIC_ROW)
-    return Apply(type_, ir.DYNAMIC, method, (statement_text(ctx, query.text), *using), Nulls.NEVER, True, True)
+    args = (statement_text(ctx, query.text), *using)
+    if database := ctx.other_database:
+        # Its names are not known until it runs, so they cannot be given their database here.
+        return Apply(type_, ir.DYNAMIC_IN, method, (ir.text(database), *args), Nulls.NEVER, True, True)
+    return Apply(type_, ir.DYNAMIC, method, args, Nulls.NEVER, True, True)
 
 
 def _as_text(ctx: Context, value: Expr) -> Expr:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
+from engine.ir.analysis.qualifying import note_unqualified
 from engine.ir.analysis.sql_text import SqlText
 from engine.ir.lowering.context import Context
 from engine.ir.queries import Part, Query, Wording
@@ -41,6 +42,8 @@ def set_setting(ctx: Context, tokens: Sequence[Token]) -> None:
             if index + 1 < len(tokens) and tokens[index + 1].key in ("=", ":="):
                 raise ctx.refuse("one SET assigns both a server setting and a variable; give each its own")
             text.replace(range(index, index + 1), [text.bind(reference.name, reference.value)])
+    if any(token.key == "FROM" for token in tokens):
+        note_unqualified(ctx, ctx.span, "the tables of this SET")
     name = tokens[1 if equals is None else equals - 1].value.lstrip("@").rpartition(".")[2].lower()
     if name == "autocommit" and tokens[-1].value.upper() in ("0", "OFF", "FALSE"):
         ctx.note(ctx.span, "server-setting", "info", "Autocommit is already off inside a Spring transaction.")
@@ -79,7 +82,7 @@ def carry_sql_mode(lowered: LoweredRoutine) -> None:
 
     for each in stmt.walk(lowered.body):
         each.rewrite(change)
-    is_dynamic = any(getattr(part, "owner", "") == ir.DYNAMIC for part in lowered.all_expressions())
+    is_dynamic = any(getattr(part, "owner", "") in (ir.DYNAMIC, ir.DYNAMIC_IN) for part in lowered.all_expressions())
     if None in hinted.values() or (is_dynamic and not (modes & _STRICT and "ONLY_FULL_GROUP_BY" in modes)):
         message = "It was created under another sql_mode, but its dynamic SQL and its DDL run under the connection's."
         lowered.findings.append(statement.span.finding("sql-mode", "review", message))

@@ -18,8 +18,10 @@ from engine.ir.shapes import query_row, without_modifiers
 from engine.ir.values import Expr
 from engine.options import Dialect
 from engine.sql.catalog import Column, Table
+from engine.sql.databases import DatabaseNames
 from engine.sql.expression_parser import Grammar
 from engine.sql.module import Module, Routine
+from engine.sql.namesakes import Namesakes
 from engine.sql.query_tree import parse_query
 from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import tokenize
@@ -32,6 +34,8 @@ _MYSQL_COLLATION = "utf8mb4_0900_ai_ci"
 class Schema:
     def __init__(self, module: Module) -> None:
         self.dialect = module.dialect
+        self.databases = DatabaseNames(module) if self.dialect is Dialect.MYSQL else None
+        self.namesakes = Namesakes(module)
         # A copy, in which views get their columns, so that %ROWTYPE and %TYPE see them too.
         tables = {key: replace(table, columns=list(table.columns)) for key, table in module.catalog.tables.items()}
         self.catalog = replace(module.catalog, tables=tables)
@@ -134,6 +138,17 @@ class Surroundings:
     semantics: Semantics
     prefers: Literal["variable", "column", "neither"] = "column"
     findings: dict[Finding, None] = field(default_factory=dict)
+
+    @property
+    def other_database(self) -> str | None:
+        databases, path = self.schema.databases, self.grammar.search_path
+        return databases.other(path[0]) if databases and path else None
+
+    def deciding_schema(self, relation: str) -> str | None:
+        return self.schema.namesakes.schema_of(relation, self.grammar.search_path)
+
+    def has_namesake_function(self, name: str) -> bool:
+        return self.schema.namesakes.has_function(name)
 
     def variable_names(self) -> set[str]:
         return set()

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 
 from engine.ir import expressions as ir
+from engine.ir.analysis.qualifying import SEQUENCE_FUNCTIONS, qualified_sequence
 from engine.ir.lowering import calls, database_values, logic, mysql_busy_tables
 from engine.ir.lowering.context import Context, NoJavaForm
 from engine.ir.lowering.conversions import convert
@@ -150,6 +152,9 @@ def _call(ctx: Context, node: tree.Call) -> Expr:
             return calls.function_value(ctx, routine, node.args, args)
     if any(isinstance(arg, tree.Argument) and arg.variadic for arg in node.args):
         raise NoJavaForm
+    first = args[0] if args and name in SEQUENCE_FUNCTIONS and not ctx.mysql else None
+    if isinstance(first, Literal) and isinstance(first.value, str):
+        args[0] = replace(first, value=qualified_sequence(ctx, first.value))
     result = ctx.semantics.call(name, args) if node.name[:-1] in ((), ("pg_catalog",)) else None
     if result is None:
         if database_values.is_routine_call(ctx, node) and ctx.semantics.result_type(name, args) is None:
@@ -177,6 +182,8 @@ def _special_function(ctx: Context, name: str, args: Sequence[tree.Node]) -> Exp
             return choose(ctx, [logic.compare(ctx, "=", first, value(ctx, args[1]))], [ir.null(NULL)], later)
         case "isnull", 1, True:
             return ir.is_null(value(ctx, args[0]))
+        case "database" | "schema", 0, True if ctx.other_database:
+            return ir.text(ctx.other_database)
         case "row_count", 0, True:
             return ir.read(ctx.row_count)
         case "found_rows", 0, True if "SQL_CALC_FOUND_ROWS" in ctx.survey.words:

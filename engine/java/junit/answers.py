@@ -7,10 +7,10 @@ from typing import Any
 from engine.java.junit.yaml_text import block, flow, item
 from engine.options import Dialect
 from engine.proof.compare import differences
-from engine.proof.mysql.names import DatabaseNames
 from engine.proof.prove import ROLE
 from engine.proof.results import VARIES, CaseResult
 from engine.proof.trials import column_names
+from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module
 
 # How the servers name what was broken. The rest of their words changes with the version and the database's name.

@@ -14,11 +14,10 @@ from engine.java.text import string_literal
 from engine.options import Dialect, Options
 from engine.proof.data.setup import setup_statements
 from engine.proof.data.values import NOW
-from engine.proof.mysql import connection as mysql
-from engine.proof.mysql.names import DatabaseNames
 from engine.proof.postgres import connection as postgres
-from engine.proof.postgres.preparation import schemas_of
+from engine.proof.postgres.preparation import application_path
 from engine.proof.results import CaseResult, Proof
+from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module
 from engine.translation import Binding, Manifest, Unit
 
@@ -95,11 +94,10 @@ class _CaseWriter:
         self._module = module
         self._files = files
         self._units = {unit.id: unit for unit in manifest.units}
-        self._routines = {routine.id: routine for routine in module.routines}
         self._answers = Answers(module)
         self._clock = Clock(module)
         self._databases = DatabaseNames(module) if module.dialect is Dialect.MYSQL else None
-        self._schemas = schemas_of(module)
+        self._path = application_path(module)
 
     def source(self, service: str) -> str:
         return self._files[f"src/main/java/{service.replace('.', '/')}.java"]
@@ -120,26 +118,17 @@ class _CaseWriter:
         lines = [
             comment(f"What the original answered: {unit.id}, {unit.file}:{unit.line}. README.md gives the format.")
         ]
-        lines += block("session", self._session(unit)) + block("answer", _answer_shape(binding))
+        lines += block("session", self._session()) + block("answer", _answer_shape(binding))
         entries = [line for case in cases for line in ("", *item(self._case(unit, binding, case)))]
         return "\n".join([*lines, "", *block("cases", entries[1:]), ""])
 
-    def _session(self, unit: Unit) -> list[str]:
-        routine = self._routines.get(unit.id)
-        if not (names := self._databases):
-            path = dict.fromkeys([*(routine.statement.search_path if routine else ()), *self._schemas])
-            return _statements([f"SET search_path = {', '.join(map(postgres.quoted, path))}"])
-        statements = ["SET time_zone = '+00:00'", f"SET timestamp = UNIX_TIMESTAMP('{NOW:%Y-%m-%d %H:%M:%S}')"]
-        return _statements(statements + [f"USE {mysql.quoted(home)}" for home in self._other_home(unit, names)])
-
-    def _other_home(self, unit: Unit, names: DatabaseNames) -> list[str]:
-        home = names(self._routines[unit.id].schema) if unit.id in self._routines else names.main
-        return [] if home == names.main else [home]
+    def _session(self) -> list[str]:
+        if not self._databases:
+            return _statements([f"SET search_path = {', '.join(map(postgres.quoted, self._path))}"])
+        return _statements(["SET time_zone = '+00:00'", f"SET timestamp = UNIX_TIMESTAMP('{NOW:%Y-%m-%d %H:%M:%S}')"])
 
     def _case(self, unit: Unit, binding: Binding, case: CaseResult) -> list[str]:
         given = setup_statements(case.rows or {}, self._module.catalog)
-        if given and self._databases and self._other_home(unit, self._databases):
-            given.insert(0, f"USE {mysql.quoted(self._databases.main)}")
         earlier = [self._units[call.routine] for call in case.before]
         calls = []
         for other, arguments in zip(earlier, case.arguments, strict=False):

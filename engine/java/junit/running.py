@@ -50,7 +50,7 @@ def empty_database(server: Server, module: Module, kept: Collection[str]) -> Ite
             sandbox.use_seed_rows(False)
             sandbox.keep_only(kept)
             database = sandbox.database
-            yield {"JDBC_URL": database.jdbc_url(None), "JDBC_USER": database.user, "JDBC_PASSWORD": database.password}
+            yield {"JDBC_URL": database.jdbc_url(), "JDBC_USER": database.user, "JDBC_PASSWORD": database.password}
     except ServerError as error:
         raise ToolError(f"The sandbox database could not be set up: {error}") from None
 

@@ -1,7 +1,8 @@
 """Calls an original MySQL routine or statement."""
 
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from typing import Any
 
@@ -10,9 +11,9 @@ from engine.proof.cases import json_text
 from engine.proof.database import ServerError, Session
 from engine.proof.loose import statement_text
 from engine.proof.mysql.connection import Connection, quoted
-from engine.proof.mysql.names import DatabaseNames
 from engine.proof.results import Outcome
 from engine.proof.values import Tree, canonical, with_microseconds
+from engine.sql.databases import DatabaseNames
 from engine.sql.module import Routine
 from engine.sql.types import Kind
 
@@ -30,13 +31,26 @@ class MysqlSession(Session):
             if routine:
                 outcome = _call(connection, self._names(routine.schema), routine, call)
             else:
-                outcome = _statement(connection, call)
+                with self._using(self._names(next(iter(call.search_path), ""))):
+                    outcome = _statement(connection, call)
             connection.query("COMMIT")
         except ServerError:
             with suppress(ServerError):
                 connection.query("ROLLBACK")
             raise
         return outcome
+
+    @contextmanager
+    def _using(self, database: str) -> Iterator[None]:
+        """A routine brings its database with it, and a loose statement does not."""
+        if database == self._names.main:
+            yield
+            return
+        self._connection.query(f"USE {quoted(database)}")
+        try:
+            yield
+        finally:
+            self._connection.query(f"USE {quoted(self._names.main)}")
 
     def ask(self, sql: str) -> str | None:
         try:

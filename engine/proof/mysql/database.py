@@ -13,10 +13,10 @@ from engine.proof.calls import Call
 from engine.proof.database import ConnectionLost, Database, NotRun, ServerError, Session, Tables
 from engine.proof.mysql import caller
 from engine.proof.mysql.connection import CLOCK, Connection, quoted
-from engine.proof.mysql.names import DatabaseNames
 from engine.proof.mysql.tables import MysqlTables
 from engine.proof.values import Row, Tree
 from engine.sql.classify import opening_of
+from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module, Routine, ScriptStatement
 from engine.toolchain.servers import Server
 
@@ -165,7 +165,7 @@ class MysqlDatabase(Database):
 
     @contextmanager
     def session(self, call: Call) -> Iterator[Session]:
-        with self._connect(self._home_of(call), autocommit=False) as connection:
+        with self._connect(self.names.main, autocommit=False) as connection:
             yield caller.MysqlSession(connection, self.names)
 
     def copying(self, temporary_table: str) -> str:
@@ -185,11 +185,8 @@ class MysqlDatabase(Database):
     def default_value(self, call: Call, name: str, expression: str) -> Tree:
         raise NotRun(f"MySQL has no defaults for parameters, so {name} needs a value.")
 
-    def jdbc_url(self, call: Call | None) -> str:
-        return f"jdbc:mysql://{self.server.host}:{self.server.port}/{quote(self._home_of(call))}?{'&'.join(_URL_FLAGS)}"
-
-    def _home_of(self, call: Call | None) -> str:
-        return self.names(call.routine.schema if call and call.routine else "")
+    def jdbc_url(self) -> str:
+        return f"jdbc:mysql://{self.server.host}:{self.server.port}/{quote(self.names.main)}?{'&'.join(_URL_FLAGS)}"
 
     def _connect(self, database: str | None = None, *, autocommit: bool = True) -> Connection:
         return Connection(self.server, self.user, self.password, database, autocommit=autocommit)

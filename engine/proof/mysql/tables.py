@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from engine.proof.database import Stamp, Tables
 from engine.proof.mysql.connection import Connection, quoted
-from engine.proof.mysql.names import DatabaseNames
 from engine.proof.values import Row
+from engine.sql.databases import DatabaseNames
 
 _SESSION = (
     "SET foreign_key_checks = 0, information_schema_stats_expiry = 0, lock_wait_timeout = 30,"

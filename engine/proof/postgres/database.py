@@ -12,7 +12,7 @@ from engine.proof.calls import Call
 from engine.proof.database import ConnectionLost, Database, ServerError, Session, Tables
 from engine.proof.postgres import caller
 from engine.proof.postgres.connection import Connection, quoted
-from engine.proof.postgres.preparation import install_extension, schemas_of
+from engine.proof.postgres.preparation import application_path, install_extension, schemas_of
 from engine.proof.postgres.tables import FIRST_USER_OID, PostgresTables
 from engine.proof.postgres.types import Types
 from engine.proof.results import Outcome
@@ -36,6 +36,7 @@ class PostgresDatabase(Database):
     def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
         super().__init__(server, module, user)
         self._schemas = schemas_of(module)
+        self._application_path = application_path(module)
         self._routines = {routine.statement: routine for routine in module.routines}
         self._oids: dict[str, int] = {}
         self._seed_rows: dict[str, bytes] = {}
@@ -215,8 +216,8 @@ class PostgresDatabase(Database):
             typed = caller.cast(f"({expression}\n)", self._signature(call).type_of(name))
             return caller.evaluate(connection, self._types, name, typed)
 
-    def jdbc_url(self, call: Call | None) -> str:
-        path = quote(",".join(map(quoted, self._path_of(call))))
+    def jdbc_url(self) -> str:
+        path = quote(",".join(map(quoted, self._application_path)))
         flags = f"sslmode=disable&gssEncMode=disable&currentSchema={path}"
         return f"jdbc:postgresql://{self.server.host}:{self.server.port}/{self.user}?{flags}"
 
@@ -229,12 +230,9 @@ class PostgresDatabase(Database):
         """The scripts do not say which path the application uses, so it holds every schema."""
         return tuple(dict.fromkeys([*own, *self._schemas]))
 
-    def _path_of(self, call: Call | None) -> tuple[str, ...]:
-        return self._path(call.routine.statement.search_path if call and call.routine else ())
-
     def _session_for(self, call: Call) -> Connection:
         connection = self._connect()
-        connection.use_schemas(self._path_of(call))
+        connection.use_schemas(self._path(call.search_path))
         return connection
 
     def _connect(self) -> Connection:

@@ -1,5 +1,6 @@
 """The schemas and extensions that are set up before the scripts run."""
 
+from collections import Counter
 from contextlib import suppress
 
 from engine.options import Dialect
@@ -31,6 +32,12 @@ def schemas_of(module: Module) -> tuple[str, ...]:
     names += [schema for schema, _ in (*module.catalog.tables, *module.catalog.types)]
     names += [routine.schema for routine in module.routines]
     return tuple(name for name in dict.fromkeys(names) if name and not name.startswith("pg_"))
+
+
+def application_path(module: Module) -> tuple[str, ...]:
+    """The one search path that all the Java runs on: that of most routines, and then every other schema."""
+    paths = Counter(routine.statement.search_path for routine in module.routines)
+    return tuple(dict.fromkeys([*max(paths, key=paths.__getitem__, default=()), *schemas_of(module)]))
 
 
 def install_extension(admin: Connection, statement: ScriptStatement, owner: str) -> None:

@@ -96,7 +96,7 @@ class Explorer:
         self._database = database
         self._clean_up = clean_up
         self._side = JavaSide(jvm, project.files, database, _SECONDS)
-        self._connections: dict[str, dict[str, str]] = {}
+        self._connection: dict[str, str] | None = None
         self._arguments = _KnownArguments(database)
         if errors := project.compile(jvm).errors:
             raise ToolError(f"The probed Java does not compile: {errors[0].file}:{errors[0].line}: {errors[0].message}")
@@ -120,12 +120,11 @@ class Explorer:
         self, call: Call, setup: Sequence[str], before: Sequence[Call], spoil: Spoil | None = None, **fields: object
     ) -> Trace:
         try:
-            if call.unit.id not in self._connections:
-                self._connections[call.unit.id] = self._side.start(call)
+            self._connection = self._connection or self._side.start()
             reply = self._jvm.request(
                 "explore",
                 _SECONDS,
-                connection=self._connections[call.unit.id],
+                connection=self._connection,
                 trace=f"{self.project.options.package}.support.{PROBE_CLASS}",
                 session=_FRESH_SESSION[self.project.options.dialect],
                 setup=list(setup),
@@ -136,7 +135,7 @@ class Explorer:
         except NotRun as problem:
             return Trace(unusable=str(problem))
         except JvmStopped as problem:
-            self._connections.clear()
+            self._connection = None
             self._database.end_sessions()
             self._clean_up()
             return Trace(unusable=str(problem), too_long=True)

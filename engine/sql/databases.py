@@ -1,4 +1,4 @@
-"""Maps the databases that the scripts name to those of the sandbox."""
+"""The MySQL databases of a module. The application connects to the main one."""
 
 import re
 from collections import Counter
@@ -28,3 +28,7 @@ class DatabaseNames:
 
     def __call__(self, name: str) -> str:
         return name.lower() if name.lower() in self.all else self.main
+
+    def other(self, name: str) -> str | None:
+        """The name as it is spelled, unless it stands for the main database."""
+        return None if self(name) == self.main else name
