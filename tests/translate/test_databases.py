@@ -70,6 +70,11 @@ def test_what_cannot_be_qualified_calls_for_review(statement, needs_review):
     assert "several-databases" not in codes("shop")
 
 
+def test_an_alias_before_using_is_no_table():
+    [unit] = procedure("audit", "DELETE FROM t USING item JOIN tag t ON t.id = item.id").manifest.units
+    assert (unit.tables_written, unit.findings) == (["tag"], [])
+
+
 @pytest.mark.parametrize(
     ("dialect", "script", "choice"),
     [(Dialect.MYSQL, "schema.sql", "USE audit"), (Dialect.POSTGRES, "routines.sql", "SET search_path = audit")],

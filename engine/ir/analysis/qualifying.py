@@ -68,15 +68,10 @@ def _existing(tokens: Sequence[Token], places: Sequence[int]) -> list[int]:
 
 def _bare_tables(resolver: Resolver) -> Iterator[int]:
     tree = resolver.tree
-    nodes = list(resolver.named_tables)
-    if isinstance(root := tree.root, exp.Delete):
-        # What a DELETE of several tables deletes from is a table, with its database, or an alias.
-        targets = root.args.get("tables") or (list(root.this.find_all(exp.Table)) if root.args.get("using") else [])
-        own = (each for each in root.find_all(exp.TableAlias) if each.this and not each.find_ancestor(exp.Select))
-        aliases = {tree.name(each.this).lower() for each in own}
-        nodes = [node for node in nodes if all(node is not target for target in targets)]
-        nodes += [target for target in targets if tree.name(target.parts[0]).lower() not in aliases]
-    for node in nodes:
+    own = (each for each in tree.root.find_all(exp.TableAlias) if each.this and not each.find_ancestor(exp.Select))
+    aliases = {tree.name(each.this).lower() for each in own}
+    targets = [each for each in resolver.deleted_from if tree.name(each.parts[0]).lower() not in aliases]
+    for node in (*resolver.named_tables, *targets):
         parts = [part for part in node.parts if not part.is_star]
         if len(parts) == 1 and (index := tree.index(parts[0])) is not None:
             yield index

@@ -54,6 +54,8 @@ class Resolver:
         self.subject: str | None = None
         # Each mention of a table or view, known or not, but none of a common table.
         self.named_tables: list[exp.Table] = []
+        # The tables or aliases that MySQL's DELETE of several tables lists.
+        self.deleted_from: list[exp.Table] = []
         self.table_tokens: dict[int, Table] = {}
         # The schema of each function of the module that is called without one.
         self.function_schemas: dict[int, str] = {}
@@ -309,10 +311,15 @@ class Resolver:
 
     def _change(self, node: exp.Update | exp.Delete | exp.Merge, scope: Scope) -> None:
         using = node.args.get("using") or []
-        for source in [node.this, *(using if isinstance(using, list) else [using])]:
+        sources = [node.this, *(using if isinstance(using, list) else [using])]
+        self.deleted_from = list(node.args.get("tables") or ())
+        if using and self.tree.dialect is Dialect.MYSQL:
+            # What stands before MySQL's USING only points at tables that come after it.
+            self.deleted_from = list(sources.pop(0).find_all(exp.Table))
+        for source in sources:
             self._join(scope, self._source(source, scope), None)
         self._sources(node, scope)
-        named = [self.tree.name(table.this) for table in node.args.get("tables") or ()]
+        named = [self.tree.name(table.this) for table in self.deleted_from]
         named += [self.tree.parts(each.this)[-2] for each in node.expressions if _is_qualified_target(each)]
         targets = [relation for name in dict.fromkeys(named) if (relation := scope.relation(name))]
         events = ("INSERT", "UPDATE", "DELETE") if isinstance(node, exp.Merge) else (node.key.upper(),)
