@@ -49,6 +49,15 @@ class ModuleLowering:
         return found
 
     def lower(self, routine: Routine) -> LoweredRoutine | Untranslatable:
+        if not self._under_way:
+            # Lowered from inside its callee, for the sake of its table, a caller would take the call for recursion.
+            for name, creators in self._table_creators.items():
+                if routine in self._mentions.get(name.lower(), ()):
+                    for creator in (each for each in creators if each in self._reaching(routine)):
+                        self._lower(creator)
+        return self._lower(routine)
+
+    def _lower(self, routine: Routine) -> LoweredRoutine | Untranslatable:
         if routine not in self._lowered:
             self._under_way[routine] = None
             try:
