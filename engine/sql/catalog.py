@@ -79,6 +79,12 @@ class Catalog:
     types: dict[QualifiedName, SqlType] = field(default_factory=dict)
     # MySQL: the default collation of each database whose script states one.
     collations: dict[str, str] = field(default_factory=dict)
+    # MySQL: what the tables suggest, where no script states one.
+    assumed_collation: str | None = None
+
+    def collation_of(self, search_path: Sequence[str]) -> str | None:
+        """The default of the MySQL database in use; None for the server's."""
+        return self.collations.get(self.fold(search_path[0]) if search_path else "", self.assumed_collation)
 
     def fold(self, name: str) -> str:
         """The form in which two names that mean the same object are equal."""

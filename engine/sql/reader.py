@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from engine.findings import Finding
 from engine.options import Dialect
+from engine.sql.assumed_collation import assume_collation
 from engine.sql.ddl import read_catalog
 from engine.sql.decode import decode, read_file, read_files
 from engine.sql.definitions import read_routines
@@ -21,6 +22,7 @@ def read_module(files: Sequence[SourceFile], dialect: Dialect, loose: SourceFile
     steps = with_leading_comments(read_statements(files, dialect, findings), dialect)
     # Tables first, so that a routine's header may name one that comes later.
     catalog = read_catalog(steps, dialect, findings)
+    assume_collation(catalog, findings)
     routines = read_routines(steps, catalog, findings)
     order = {file.name: number for number, file in enumerate(files)}
     findings.sort(key=lambda finding: (order.get(finding.file or "", 0), finding.line or 0))

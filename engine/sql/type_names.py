@@ -159,8 +159,7 @@ def parse_type(
             type_ = replace(type_, unsigned=type_.unsigned or attribute != "SIGNED")
     if type_.kind is not Kind.TEXT:
         return type_
-    database = catalog.collations.get(catalog.fold(search_path[0])) if search_path else None
-    return _mysql_text_attributes(cursor, type_, collation, database)
+    return _mysql_text_attributes(cursor, type_, collation, catalog.collation_of(search_path))
 
 
 def row_type(table: Table) -> SqlType:

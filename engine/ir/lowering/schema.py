@@ -17,6 +17,7 @@ from engine.ir.semantics import Semantics
 from engine.ir.shapes import query_row, without_modifiers
 from engine.ir.values import Expr
 from engine.options import Dialect
+from engine.sql.assumed_collation import SERVER_COLLATION
 from engine.sql.catalog import Column, Table
 from engine.sql.databases import DatabaseNames
 from engine.sql.expression_parser import Grammar
@@ -27,8 +28,6 @@ from engine.sql.source import Span, Untranslatable
 from engine.sql.tokens import tokenize
 from engine.sql.type_names import row_type
 from engine.sql.types import TEXT, UNKNOWN, Field, Kind, SqlType, array_of
-
-_MYSQL_COLLATION = "utf8mb4_0900_ai_ci"
 
 
 class Schema:
@@ -54,8 +53,7 @@ class Schema:
     def semantics(self, search_path: Sequence[str], sql_mode: frozenset[str] | None = None) -> Semantics:
         if self.dialect is Dialect.POSTGRES:
             return PostgresSemantics()
-        database = self.catalog.fold(search_path[0]) if search_path else ""
-        return MySqlSemantics(self.catalog.collations.get(database, _MYSQL_COLLATION), sql_mode)
+        return MySqlSemantics(self.catalog.collation_of(search_path) or SERVER_COLLATION, sql_mode)
 
     def columns(self, table: Table) -> list[Field] | None:
         if id(table) in self._untyped:

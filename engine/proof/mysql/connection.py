@@ -1,6 +1,7 @@
 """Connections to MySQL whose errors are the proof's own."""
 
 import calendar
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
@@ -22,6 +23,12 @@ _NUMBERS: dict[Fault, tuple[int, ...]] = {
     "raised": (1643, 1644),
 }
 _FAULTS = {number: fault for fault, numbers in _NUMBERS.items() for number in numbers}
+_MIXED_COLLATIONS = (1267, 1270, 1271)
+# A COERCIBLE operand is a value, which clashes only if the other character set cannot hold it. Of more than three
+# operands the server names none, so a value may be among them; in a UNION it reports such a value as 1267.
+_CLASH_OF_TYPES = re.compile(
+    r",(?:IMPLICIT|EXPLICIT)\).*,(?:IMPLICIT|EXPLICIT)\)|,NONE\)|collations for operation 'UNION'"
+)
 _CLIENT_ERRORS = range(2000, 3000)
 # Every connection's clock stands still at this many seconds after 1970.
 CLOCK = calendar.timegm(NOW.timetuple())
@@ -40,7 +47,14 @@ def _own_errors() -> Iterator[None]:
         sqlstate = getattr(error, "sqlstate", None)
         if not sqlstate and (not isinstance(number, int) or not number or number in _CLIENT_ERRORS):
             raise ConnectionLost(f"The connection to the MySQL sandbox was lost: {message}") from None
-        raise ServerError(sqlstate or "HY000", message, _FAULTS.get(number, "other"), number) from None
+        raise ServerError(sqlstate or "HY000", message, _fault(number, message), number) from None
+
+
+def _fault(number: int, message: str) -> Fault:
+    """A mix of collations that one value causes is an answer, which the Java must give too."""
+    if number in _MIXED_COLLATIONS and _CLASH_OF_TYPES.search(message):
+        return "invalid"
+    return _FAULTS.get(number, "other")
 
 
 class Connection:

@@ -48,11 +48,12 @@ class MysqlDatabase(Database):
     def create(self) -> None:
         self._drop(spared=self._seeds)
         collations = {self.names(name): collation for name, collation in self.module.catalog.collations.items()}
+        assumed = self.module.catalog.assumed_collation or ""
         with self._as_administrator() as admin:
             admin.query("CREATE USER %s IDENTIFIED BY %s", self.user, self.password)
             known = {name for (name,) in admin.query("SELECT collation_name FROM information_schema.collations")}
             for name in (*self.names.all, self._seeds):
-                collation = re.sub("^utf8_", "utf8mb3_", collations.get(name, "").lower())
+                collation = re.sub("^utf8_", "utf8mb3_", collations.get(name, assumed).lower())
                 if name not in self._created:
                     admin.query(f"CREATE DATABASE {quoted(name)}" + f" COLLATE {collation}" * (collation in known))
                     self._created.add(name)
