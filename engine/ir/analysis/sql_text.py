@@ -46,6 +46,11 @@ class SqlText:
     def replace(self, place: range, parts: Sequence[Part]) -> None:
         self._replacements[place.start] = (place.stop, parts)
 
+    def wrap(self, place: range, before: str, after: str) -> None:
+        """Put text around the value that is bound here, but not around an alias that follows it."""
+        value, *rest = self._replacements[place.start][1]
+        self.replace(place, [before, value, after, *rest])
+
     def remove(self, place: range) -> None:
         if place:
             self.replace(place, [])
@@ -110,7 +115,8 @@ class SqlText:
         if token.kind is TokenKind.STRING:
             escapes_differ = "\\" in text and "NO_BACKSLASH_ESCAPES" in self.grammar.sql_mode
             return self.string(token.value) if _UNSAFE.search(text) or escapes_differ else text
-        if _UNSAFE.search(text):
+        # A token without a source may hold lines that procport has laid out.
+        if _UNSAFE.search(text if token.span.text else text.replace(LINE_BREAK, "")):
             raise Untranslatable(token.span, f"the name {text!r} cannot stand in a MyBatis mapper")
         if token.kind is TokenKind.QUOTED and self.mysql:
             return "`" + token.value.replace("`", "``") + "`"

@@ -275,12 +275,21 @@ class SqlStatement:
         order = self.tree.root.args.get("order")
         return bool(order) and any(self.tree.name(column.this) == label for column in order.find_all(exp.Column))  # type: ignore[union-attr]
 
-    def name_variables(self) -> None:
-        """Give each column that is a bare variable that variable's name, as CREATE TABLE ... AS does."""
+    def name_variables(self) -> list[tuple[exp.Expr, str]]:
+        """Keep the names that CREATE TABLE ... AS gives to columns with variables. Gives each item and its name."""
         bound = {id(node) for _, node in self.resolver.bindings.values()}
+        named = []
         for output, item in self._items():
-            if id(output.item) in bound and output.label and not output.item.is_star:
-                self.text.insert_after(item.stop - 1, f" AS {self.text.quoted(output.label)}")
+            name = output.label
+            if name is None and self.dialect is Dialect.MYSQL and any(id(part) in bound for part in output.item.walk()):
+                # MySQL names the column after the expression's text, which would now hold a value.
+                name = span_of(self.tree.tokens[item.start : item.stop]).text
+            # MyBatis would expand a brace.
+            if name and "{" not in name and not output.item.is_star:
+                named.append((output.item, name))
+                if id(output.item) in bound or output.label is None:
+                    self.text.insert_after(item.stop - 1, f" AS {self.text.quoted(name)}")
+        return named
 
     @cached_property
     def _labels(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from engine.ir.lowering import (
     into,
     mysql_busy_tables,
     mysql_handlers,
+    mysql_made_columns,
     mysql_settings,
     mysql_strictness,
     postgres_sql,
@@ -37,7 +38,7 @@ from engine.sql.cursor import Cursor, span_of, split_at_commas
 from engine.sql.expression_parser import QUERY_STARTS, parse_expression
 from engine.sql.select_list import closing, find_keyword, list_items
 from engine.sql.tokens import Token, TokenKind, tokenize
-from engine.sql.types import BOOLEAN, INT, VOID, Kind
+from engine.sql.types import BOOLEAN, INT, VOID
 
 _CHANGES = ("INSERT", "REPLACE", "UPDATE", "DELETE", "MERGE")
 _NOISE = ("IF", "NOT", "EXISTS", "TEMPORARY", "TEMP", "LOCAL", "GLOBAL", "UNLOGGED", "ONLY", "TABLE")
@@ -234,16 +235,17 @@ def _create_table(ctx: Context, tokens: Sequence[Token]) -> Expr:
     if table.query:
         query = tokenize(table.query, ctx.grammar.dialect, ctx.grammar.sql_mode)[:-1]
         sql = SqlStatement(query, ctx)
+        head = [token for token in tokens if token.span.start < table.query.start]
+        columns = sql.name_variables()
+        if ctx.mysql:
+            head = mysql_made_columns.keep_types(ctx, sql, columns, table, head)
         if sql.outputs is not None:
             add_query_columns(table, [output.field() for output in sql.outputs])
-        if ctx.mysql:
-            _keep_declared_types(sql)
-        sql.name_variables()
         sql.wording, sql.resolver.subject = Wording("create", marks=sql.wording.marks), table.name
         after = [token for token in tokens if token.span.start >= table.query.end]
         if after:
             sql.text.append_clause(" ".join(token.value for token in after))
-        run = sql.count(prefix=[token for token in tokens if token.span.start < table.query.start])
+        run = sql.count(prefix=head)
     table.query = None
     ctx.temporary_tables[ctx.fold(table.name)] = table
     ctx.module.remember_temporary_table(ctx.fold(table.name), table)
@@ -257,19 +259,6 @@ def _alter_temporary_table(ctx: Context, cursor: Cursor) -> None:
         alteration = Alteration(altered, TableReader(ctx.grammar.catalog, ctx.grammar.search_path))
         for action in split_at_commas(cursor.until(())):
             alteration.apply(Cursor(action, ctx.grammar.dialect))
-
-
-def _keep_declared_types(sql: SqlStatement) -> None:
-    """A column made from a variable has the variable's type. From a bound value it would only fit that value."""
-    selected = {id(output.item.unalias()) for output in sql.outputs or ()}
-    for place, (reference, node) in sql.resolver.bindings.items():
-        type_ = reference.value.type
-        casts = {Kind.DECIMAL: f"DECIMAL({type_.precision}, {type_.scale})", Kind.INTEGER: "SIGNED"}
-        casts |= {Kind.TEXT: f"CHAR({type_.length or 16383})"}
-        if id(node) in selected and type_.kind in casts:
-            # NULLIF also lets the column hold NULL.
-            sql.text.insert_before(place.start, "NULLIF(CAST(")
-            sql.text.insert_after(place.stop - 1, f" AS {casts[type_.kind]}), NULL)")
 
 
 def transaction(ctx: Context, statement: tree.Transaction) -> None:

@@ -1,0 +1,28 @@
+-- The tables state a collation, and nothing states the database's.
+CREATE TABLE tariff (code VARCHAR(8) PRIMARY KEY, rate INT) COLLATE = utf8mb4_unicode_ci;
+CREATE TABLE zone (code VARCHAR(8), name VARCHAR(20)) DEFAULT CHARSET = utf8mb4 COLLATE = utf8mb4_unicode_ci;
+INSERT INTO tariff VALUES ('day', 3), ('night', 1);
+
+DELIMITER $$
+
+-- case: "DAY"
+-- case: "night  "
+-- case: "none"
+CREATE FUNCTION rate_of(p_code VARCHAR(8)) RETURNS INT READS SQL DATA
+    RETURN (SELECT rate FROM tariff WHERE code = p_code)$$
+
+-- This collation overlooks trailing blanks, and the server's default does not.
+-- case: "day "
+-- case: "dusk"
+CREATE FUNCTION is_day(p_code VARCHAR(8)) RETURNS INT DETERMINISTIC
+BEGIN
+    IF p_code = 'day' THEN RETURN 1; END IF;
+    RETURN 0;
+END$$
+
+-- case: "day", "ni"
+CREATE PROCEDURE staged_codes(p_code VARCHAR(8), p_start VARCHAR(4))
+BEGIN
+    CREATE TEMPORARY TABLE wanted SELECT p_code, CONCAT(p_start, 'ght') AS other;
+    SELECT rate FROM tariff JOIN wanted w ON code IN (w.p_code, w.other) ORDER BY rate;
+END$$
