@@ -10,6 +10,7 @@ from sqlglot import exp
 
 from engine.ir.analysis.cardinality import Cardinality, cardinality
 from engine.ir.analysis.grouped_variables import positions, variables_to_match
+from engine.ir.analysis.mysql_collating import collation_to_state
 from engine.ir.analysis.qualifying import qualify_command, qualify_statement
 from engine.ir.analysis.resolver import Output, Resolver
 from engine.ir.analysis.scopes import Reference, Surroundings, note_null_row
@@ -178,6 +179,9 @@ class SqlStatement:
         if row.type.name == "text" and self.dialect is Dialect.POSTGRES and self._meets_padded_column(node):
             # The driver sends varchar, which would be compared as char(n) is.
             return ["CAST(", self.text.bind(reference.name, row), " AS text)"]
+        if self.dialect is Dialect.MYSQL and (collation := collation_to_state(self.resolver, node)):
+            # A bare NULL takes no COLLATE.
+            return ["CAST(", self.text.bind(reference.name, row), f" AS CHAR) COLLATE {collation}"]
         if not node.is_star and not is_anonymous:
             return [self.text.bind(reference.name, row, typed_by_context=self._is_typed_by_context(node))]
         parts: list[Part] = []

@@ -26,3 +26,14 @@ BEGIN
     CREATE TEMPORARY TABLE wanted SELECT p_code, CONCAT(p_start, 'ght') AS other;
     SELECT rate FROM tariff JOIN wanted w ON code IN (w.p_code, w.other) ORDER BY rate;
 END$$
+
+-- No column says how these compare.
+-- case: "all ", "all"
+-- case: "day", "dusk"
+-- case: null, null
+CREATE PROCEDURE rates(p_code VARCHAR(8), p_other VARCHAR(8))
+BEGIN
+    SELECT code, p_code = p_other AS same, CASE p_code WHEN 'all' THEN 1 ELSE 0 END AS whole,
+        IFNULL(p_code, '') IN ('', 'all') AS open, LENGTH(p_code) > 3 AS wide
+    FROM tariff WHERE p_code = 'all' OR p_code IS NULL OR code = p_code ORDER BY code;
+END$$

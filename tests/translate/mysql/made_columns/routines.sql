@@ -100,6 +100,14 @@ BEGIN
     SELECT * FROM staged ORDER BY staged.v_key;
 END$$
 
+-- The server warns of a column of this type, whether it is declared or made from a variable.
+-- case: 1.5
+CREATE PROCEDURE staged_under_a_handler(a DECIMAL(8,2) UNSIGNED, OUT warned INT)
+BEGIN
+    DECLARE CONTINUE HANDLER FOR SQLWARNING SET warned = 1;
+    CREATE TEMPORARY TABLE old_types SELECT a;
+END$$
+
 -- Under ONLY_FULL_GROUP_BY the server takes no expression with a variable for the grouped one.
 SET sql_mode = 'STRICT_TRANS_TABLES'$$
 
