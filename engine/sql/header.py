@@ -116,7 +116,7 @@ class HeaderReader:
         return is_bare
 
     def _type(self, cursor: Cursor) -> SqlType:
-        type_ = parse_type(cursor, self.catalog, self.search_path)
+        type_ = parse_type(cursor, self.catalog, self.search_path, variable=True)
         return type_ if self.is_mysql else self._without_sizes(type_)
 
     def _without_sizes(self, type_: SqlType) -> SqlType:

@@ -145,7 +145,13 @@ _TIMES = (Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL)
 
 
 def parse_type(
-    cursor: Cursor, catalog: Catalog, search_path: Sequence[str], *, cast: bool = False, collation: str | None = None
+    cursor: Cursor,
+    catalog: Catalog,
+    search_path: Sequence[str],
+    *,
+    cast: bool = False,
+    collation: str | None = None,
+    variable: bool = False,
 ) -> SqlType:
     """Take exactly one type from the cursor. `collation` is the default of the MySQL table that a column is in."""
     if catalog.dialect is Dialect.POSTGRES:
@@ -159,7 +165,7 @@ def parse_type(
             type_ = replace(type_, unsigned=type_.unsigned or attribute != "SIGNED")
     if type_.kind is not Kind.TEXT:
         return type_
-    return _mysql_text_attributes(cursor, type_, collation, catalog.collation_of(search_path))
+    return _mysql_text_attributes(cursor, type_, collation, catalog.collation_of(search_path), variable)
 
 
 def row_type(table: Table) -> SqlType:
@@ -257,7 +263,9 @@ def _mysql_sized_type(cursor: Cursor, cast: bool) -> SqlType:
     return replace(type_, length=sizes[0]) if type_.name.endswith(("char", "binary")) else type_
 
 
-def _mysql_text_attributes(cursor: Cursor, type_: SqlType, table: str | None, database: str | None) -> SqlType:
+def _mysql_text_attributes(
+    cursor: Cursor, type_: SqlType, table: str | None, database: str | None, variable: bool
+) -> SqlType:
     collation, binary = type_.collation or table, False
     while True:
         if cursor.accept("CHARACTER", "SET") or cursor.accept("CHAR", "SET") or cursor.accept("CHARSET"):
@@ -270,7 +278,8 @@ def _mysql_text_attributes(cursor: Cursor, type_: SqlType, table: str | None, da
             binary = True
         else:
             break
-    if binary and collation != "binary":
+    # On a variable, the server overlooks BINARY unless a character set is named too.
+    if binary and collation != "binary" and (collation or not variable):
         collation = (collation or database or "utf8mb4").split("_")[0] + "_bin"
     return with_collation(type_, collation)
 

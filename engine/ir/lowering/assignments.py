@@ -38,7 +38,7 @@ def declared_type(ctx: Context, tokens: Sequence[Token]) -> SqlType:
         if reference := ctx.reference(parts, tokens[0].span):
             return reference.value.type
         cursor.index = 0
-    type_ = parse_type(cursor, ctx.grammar.catalog, ctx.grammar.search_path)
+    type_ = parse_type(cursor, ctx.grammar.catalog, ctx.grammar.search_path, variable=True)
     if not cursor.at_end:
         raise cursor.error("the end of the type")
     return type_

@@ -37,3 +37,11 @@ BEGIN
         IFNULL(p_code, '') IN ('', 'all') AS open, LENGTH(p_code) > 3 AS wide
     FROM tariff WHERE p_code = 'all' OR p_code IS NULL OR code = p_code ORDER BY code;
 END$$
+
+-- case: "A", "A"
+-- case: "a", "a"
+CREATE PROCEDURE marked_binary(a VARCHAR(4) BINARY, b VARCHAR(4) CHARACTER SET utf8mb4 BINARY, OUT o VARCHAR(3))
+BEGIN
+    DECLARE c VARCHAR(4) BINARY DEFAULT a;
+    SET o = CONCAT(a = 'a', b = 'a', c = 'a');
+END$$
