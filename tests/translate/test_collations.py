@@ -4,9 +4,12 @@ from pathlib import Path
 
 import pytest
 
-from engine.options import Dialect
+from engine.options import Dialect, Options
 from engine.proof.cases import Case
 from engine.proof.replay import replay
+from engine.sql.reader import read_module
+from engine.sql.source import SourceFile
+from engine.translate import translate
 from tests.proof.helpers import manifest_of, module_of
 from tests.reader.support import codes, mysql
 from tests.translate.harness import folders_in, routines_of
@@ -45,6 +48,15 @@ def test_what_is_assumed(start, options, assumed):
 def test_the_advice_of_the_finding_works():
     module = mysql(f"CREATE TABLE t (a TEXT) {UNICODE}; ALTER DATABASE {GENERAL};")
     assert (module.catalog.collation_of(()), codes(module)) == ("utf8mb4_general_ci", [])
+
+
+def test_a_loose_statement_compares_its_arguments_as_plain_values():
+    schema = SourceFile("schema.sql", f"CREATE TABLE t (a VARCHAR(9)) {UNICODE};")
+    statements = SourceFile("statements.sql", "SELECT a FROM t WHERE :a = 'all' OR a = :a;")
+    files = translate(read_module([schema], Dialect.MYSQL, statements), Options(dialect=Dialect.MYSQL)).files
+    [mapper] = (text for path, text in files.items() if path.endswith("Mapper.xml"))
+    assert "WHERE #{a,jdbcType=VARCHAR} = " in mapper
+    assert "COLLATE" not in mapper
 
 
 def test_only_a_clash_that_no_value_avoids_makes_the_original_broken(mysql_server):

@@ -9,6 +9,9 @@ from engine.sql.types import UNKNOWN, Kind
 
 def collation_to_state(resolver: Resolver, variable: exp.Expr) -> str | None:
     """Only where texts are compared and no column settles how, as in `p_status = 'all'`."""
+    if resolver.surroundings.prefers != "variable":
+        # Outside a routine there are only arguments, which are plain values in the original too.
+        return None
     types, grammar = resolver.values.types, resolver.surroundings.grammar
     database = grammar.catalog.collation_of(grammar.search_path) or SERVER_COLLATION
     own = types.get(id(variable), UNKNOWN)
