@@ -8,6 +8,12 @@ from decimal import Decimal
 from enum import IntEnum
 
 UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
+# Without dashes a UUID is known by its version and variant. UUID_TO_BIN(u, 1) moves the version to the front.
+_PACKED_UUIDS = [
+    re.compile(rf"\w*{start}[{variants}][{digits}]{{15}}")
+    for digits, variants in (("0-9a-f", "89ab"), ("0-9A-F", "89AB"))
+    for start in (f"[{digits}]{{12}}[147][{digits}]{{3}}", f"[147][{digits}]{{15}}")
+]
 _CLOCK = r"\d+:\d\d:\d\d(?:\.\d+)?"
 _MOMENT = re.compile(rf"[1-9]\d{{3}}-[01]\d-[0-3]\d(?:[ T]{_CLOCK})?")
 _TIME = re.compile(_CLOCK)
@@ -54,6 +60,9 @@ def _is_alike_piece(samples: Sequence[str], piece: str, leeway: Leeway) -> bool:
         return piece in samples
     if all_are(UUID):
         return bool(UUID.fullmatch(piece))
+    if len({sample[:-32] for sample in samples}) == 1 and (layouts := list(filter(all_are, _PACKED_UUIDS))):
+        # MySQL's UUIDs start with the time, so those of one moment start alike by chance.
+        return any(layout.fullmatch(piece) for layout in layouts) and piece[:-32] == samples[0][:-32]
     if all_are(_MOMENT) or all_are(_TIME):
         if _outline(piece) not in map(_outline, samples):
             return False

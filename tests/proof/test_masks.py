@@ -10,6 +10,12 @@ from engine.proof.results import VARIES
 
 EARLY, BETWEEN, LATE = (f"2025-01-31 09:30:0{second}.123456" for second in (1, 2, 3))
 KEYS = [f"{digit * 8}-9c0b-4ef8-bb6d-6bb9bd380a11" for digit in "abcd"]
+# Two of MySQL's, made a moment apart, and one of Java's.
+TIMED, RANDOM = [f"c63a{time}01e311f2a57f0242ac110002" for time in ("d1d2", "f661")], "68af6f2a63914945b6a1ea91176b5512"
+
+
+def swapped(key):
+    return key[12:16] + key[8:12] + key[:8] + key[16:]
 
 
 @pytest.mark.parametrize(
@@ -17,6 +23,9 @@ KEYS = [f"{digit * 8}-9c0b-4ef8-bb6d-6bb9bd380a11" for digit in "abcd"]
     [
         ([EARLY, LATE], BETWEEN, [None, "2025-02-01 09:30:02.123456", "2025-01-31 09:30:02", "2025-01-31", "soon"]),
         (KEYS[:2], KEYS[2], [None, "", KEYS[2].replace("-", "")]),
+        ([rf"\x{key}" for key in TIMED], rf"\x{RANDOM}", [RANDOM, rf"\x{RANDOM[:-2]}", rf"\x{swapped(RANDOM)}"]),
+        ([swapped(key) for key in TIMED], swapped(RANDOM), [RANDOM, "0" * 32]),
+        ([f"N{key.upper()}" for key in TIMED], f"N{RANDOM.upper()}", [f"N{RANDOM}", f"M{RANDOM.upper()}"]),
         ([f"Paid 5 at {EARLY}", f"Paid 5 at {LATE}"], f"Paid 5 at {BETWEEN}", [f"Paid 6 at {BETWEEN}", BETWEEN]),
         (["TX48213", "TX907"], "TX1", ["XT48213", "TXabc"]),
         (["9f86d0", "e3b0c4"], "2c26b4", ["2c26b46b"]),

@@ -262,3 +262,9 @@ BEGIN
     SELECT * FROM a ORDER BY id;
     SELECT c.*, d.* FROM c JOIN d ON d.account_id = c.id;
 END$$
+
+CREATE PROCEDURE packed_keys(OUT o_text CHAR(32), OUT o_bytes BINARY(16), OUT o_swapped BINARY(16))
+BEGIN
+    DECLARE v_key CHAR(36) DEFAULT UUID();
+    SET o_text = UPPER(REPLACE(v_key, '-', '')), o_bytes = UNHEX(o_text), o_swapped = UUID_TO_BIN(v_key, 1);
+END$$
