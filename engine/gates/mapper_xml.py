@@ -9,6 +9,15 @@ from engine.findings import Finding
 # MyBatis answers these from its own jar.
 _BUNDLED_DTDS = ("/mybatis-3-mapper.dtd", "/mybatis-3-config.dtd")
 _MAX_DEPTH = 100
+# Attributes that name another element, with the tag of what they name.
+REFERENCES = {
+    "extends": "resultMap",
+    "parameterMap": "parameterMap",
+    "refid": "sql",
+    "resultMap": "resultMap",
+    "select": "select",
+}
+_STATEMENTS = ("select", "insert", "update", "delete")
 
 
 class _Refused(Exception):
@@ -37,6 +46,11 @@ class MapperFile:
     namespace: str
     # Statements, fragments and result maps.
     elements: list[MapperElement]
+
+
+def element_key(tag: str, name: str) -> str:
+    """A statement has the key of the method that runs it. Result maps and fragments have names of their own."""
+    return f"{name}()" if tag in _STATEMENTS else f"{name}<{tag}>"
 
 
 def read_mappers(files: Mapping[str, str]) -> tuple[list[MapperFile], list[Finding]]:
@@ -74,6 +88,8 @@ class _Reader:
         except expat.ExpatError as error:
             reason = f"the XML cannot be read: {expat.ErrorString(error.code)}"
             raise _Refused("malformed-xml", error.lineno, reason) from None
+        except UnicodeEncodeError:
+            raise _Refused("malformed-xml", 1, "the XML cannot be read: it holds half a character") from None
         return next(child for child in self._document.children if isinstance(child, MapperElement))
 
     def _doctype(self, _name: str, system_id: str | None, _public_id: str | None, has_subset: bool) -> None:
