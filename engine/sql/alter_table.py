@@ -1,11 +1,11 @@
 """Applies the actions of ALTER TABLE to one table."""
 
-from engine.sql.catalog import Column, Table
+from engine.sql.catalog import Aspect, Column, Table
 from engine.sql.classify import keywords
 from engine.sql.constraints import Constraints, at_constraint, text_in_brackets
 from engine.sql.create_table import TableReader, mysql_default_collation, set_default
-from engine.sql.cursor import Cursor, split_at_commas
-from engine.sql.source import Untranslatable
+from engine.sql.cursor import Cursor, span_of, split_at_commas
+from engine.sql.source import Span, Untranslatable
 from engine.sql.type_names import with_collation
 
 # Actions on storage, triggers, partitions and rights, which change no column and no key.
@@ -85,6 +85,8 @@ class Alteration:
             self._place(self.reader.column(cursor, self.table), len(self.table.columns), cursor)
 
     def _place(self, column: Column, index: int, cursor: Cursor) -> None:
+        if cursor.at("FIRST") or cursor.at("AFTER"):
+            self.table.note("position", column, span_of(cursor.tokens[cursor.index : -1]))
         if cursor.accept("FIRST"):
             index = 0
         elif cursor.accept("AFTER"):
@@ -97,6 +99,10 @@ class Alteration:
         self._place(new, index, cursor)
         self.table.columns = [column for column in self.table.columns if column is not old]
         self.constraints.rename_column(old.name, new.name)
+        for clause in self.table.clauses:
+            if clause.subject is old:
+                clause.subject = new
+        self.table.note("name", new, _action(cursor))
         new.nullable = new.nullable and new.name not in self.table.primary_key
 
     def _drop(self, cursor: Cursor) -> None:
@@ -135,31 +141,53 @@ class Alteration:
         cursor.expect("TO")
         old, column.name = column.name, cursor.name()
         self.constraints.rename_column(old, column.name)
+        self.table.note("name", column, _action(cursor))
 
     def _alter(self, cursor: Cursor) -> None:
+        if not self.reader.is_mysql and cursor.accept("CONSTRAINT"):
+            self.constraints.defer(cursor.name(), cursor.until(()))
+            return
         if cursor.accept_any("CONSTRAINT", "CHECK") or (self.reader.is_mysql and cursor.accept("INDEX")):
             return
         cursor.accept("COLUMN")
         if self.table.kind == "view":
             return
         column = self._column(cursor)
+        self.table.note(self._alter_column(column, cursor), column, _action(cursor))
+
+    def _alter_column(self, column: Column, cursor: Cursor) -> Aspect:
         if cursor.accept("TYPE") or cursor.accept("SET", "DATA", "TYPE"):
             column.type = self.reader.type(cursor)
-        elif cursor.accept("SET", "NOT", "NULL"):
+            return "type"
+        if cursor.accept("SET", "NOT", "NULL"):
             self.constraints.forbid_null(column)
-        elif cursor.accept("DROP", "NOT", "NULL"):
+            return "nullable"
+        if cursor.accept("DROP", "NOT", "NULL"):
             column.nullable = True
-        elif cursor.accept("SET", "DEFAULT") or cursor.accept("DROP", "DEFAULT"):
+            return "nullable"
+        if cursor.accept("SET", "DEFAULT") or cursor.accept("DROP", "DEFAULT"):
             if column.default:
                 column.auto_increment = False
             set_default(column, cursor.until(()))
-        elif cursor.accept("ADD"):
-            self.reader.generation(cursor, column)
-        elif cursor.accept("DROP", "IDENTITY"):
-            column.auto_increment = False
-        elif cursor.accept("DROP", "EXPRESSION"):
-            column.generated = None
-        elif cursor.accept("SET", "EXPRESSION", "AS"):
+            return "default"
+        if cursor.accept("ADD"):
+            return self.reader.generation(cursor, column)
+        if cursor.accept("DROP", "IDENTITY"):
+            column.auto_increment = column.identity_always = False
+            return "auto_increment"
+        if cursor.accept("SET", "GENERATED"):
+            column.identity_always = cursor.at("ALWAYS")
+            return "auto_increment"
+        if cursor.accept("DROP", "EXPRESSION"):
+            column.generated, column.stored = None, False
+            return "generated"
+        if cursor.accept("SET", "EXPRESSION", "AS"):
             column.generated = text_in_brackets(cursor)
-        elif not cursor.accept_any("SET", "RESET", "RESTART", "OPTIONS"):
+            return "generated"
+        if not cursor.accept_any("SET", "RESET", "RESTART", "OPTIONS"):
             raise cursor.error("a change to the column")
+        return "auto_increment" if cursor.peek(-1).key == "RESTART" else "storage"
+
+
+def _action(cursor: Cursor) -> Span:
+    return span_of(cursor.tokens[:-1])

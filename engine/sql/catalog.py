@@ -1,8 +1,8 @@
 """The tables, views and types that a module's scripts define."""
 
 from collections.abc import Container, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal, TypeVar
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
 
 from engine.options import Dialect
 from engine.sql.source import Span
@@ -11,6 +11,25 @@ from engine.sql.types import SqlType
 Entry = TypeVar("Entry")
 # Schema and name, each passed through `Catalog.fold`. MySQL's schema is "" until a script names a database.
 QualifiedName = tuple[str, str]
+Deferral = Literal["not deferrable", "initially immediate", "initially deferred"]
+Aspect = Literal[
+    "definition",  # a whole column, without FIRST or AFTER
+    "position",
+    "name",  # a whole RENAME COLUMN, MODIFY or CHANGE
+    "type",
+    "collation",
+    "nullable",
+    "default",
+    "on_update",
+    "auto_increment",
+    "generated",
+    "comment",
+    "storage",  # any other ALTER COLUMN
+    "primary_key",
+    "index",  # unique keys too
+    "foreign_key",
+    "check",
+]
 
 
 @dataclass
@@ -26,6 +45,12 @@ class Column:
     comment: str | None = None
     # PostgreSQL: the lower-case name under which NOT NULL can be dropped as a constraint.
     not_null_name: str | None = None
+    # MySQL's ON UPDATE.
+    on_update: str | None = None
+    # PostgreSQL: an identity that refuses a given value.
+    identity_always: bool = False
+    # Of a computed column: whether it is kept in the row, or worked out when read.
+    stored: bool = False
 
 
 @dataclass
@@ -35,12 +60,26 @@ class ForeignKey:
     # Empty for the other table's primary key.
     references: tuple[str, ...]
     name: str | None = None
+    on_delete: str = "no action"
+    on_update: str = "no action"
+    match_full: bool = False
+    deferrable: Deferral = "not deferrable"
 
 
 @dataclass
 class Check:
     expression: str
     name: str | None = None
+
+
+@dataclass(eq=False)
+class Clause:
+    """The text that states one thing about a table, so that a correction can rewrite just that."""
+
+    aspect: Aspect
+    # Recognised by identity; an index by its key in `Table.indexes`. None for the table itself.
+    subject: Column | ForeignKey | Check | str | None
+    span: Span
 
 
 @dataclass
@@ -69,6 +108,11 @@ class Table:
     # By lower-case name, so that they can be dropped: the columns of each key, and () for any other index.
     indexes: dict[str, tuple[str, ...]] = field(default_factory=dict)
     primary_key_name: str | None = None
+    # In the order read, with those that a later one overrode. What is copied from another table has none.
+    clauses: list[Clause] = field(default_factory=list, repr=False, compare=False)
+
+    def note(self, aspect: Aspect, subject: Column | ForeignKey | Check | str | None, span: Span) -> None:
+        self.clauses.append(Clause(aspect, subject, span))
 
 
 @dataclass
@@ -123,42 +167,3 @@ class Catalog:
             return entries.get(("", own))
         namesakes = [entry for (_, other), entry in entries.items() if other == own]
         return namesakes[0] if len(namesakes) == 1 else None
-
-
-def table_schema(table: Table) -> dict[str, Any]:
-    """The table as plain JSON values."""
-    return {
-        "name": table.name,
-        "schema": table.schema,
-        "kind": table.kind,
-        "comment": table.comment,
-        "columns": [_column_schema(column) for column in table.columns],
-        "primary_key": list(table.primary_key),
-        "unique_keys": [list(key) for key in table.unique_keys],
-        "foreign_keys": [
-            {
-                "name": key.name,
-                "columns": list(key.columns),
-                "table": ".".join(key.table),
-                "references": list(key.references),
-            }
-            for key in table.foreign_keys
-        ],
-        "checks": [asdict(check) for check in table.checks],
-        "query": table.query.text if table.query else None,
-        "parent": ".".join(filter(None, table.parent)) if table.parent else None,
-    }
-
-
-def _column_schema(column: Column) -> dict[str, Any]:
-    return {
-        "name": column.name,
-        "type": column.type.domain or str(column.type),
-        "nullable": column.nullable,
-        "default": column.default,
-        "auto_increment": column.auto_increment,
-        "generated": column.generated,
-        "collation": column.type.collation,
-        "labels": list(column.type.labels),
-        "comment": column.comment,
-    }

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from itertools import count
 
 from engine.options import Dialect
-from engine.sql.catalog import Catalog, Check, Column, ForeignKey, Table
+from engine.sql.catalog import Catalog, Check, Column, Deferral, ForeignKey, Table
 from engine.sql.cursor import Cursor, name_of, span_of, split_at_commas
+from engine.sql.source import Untranslatable
 from engine.sql.tokens import Token, TokenKind
 
+REFERENTIAL_ACTIONS = ("no action", "restrict", "cascade", "set null", "set default")
 _POSTGRES_NAME_BYTES = 63
 _OPENING_WORDS = ("CONSTRAINT", "PRIMARY", "UNIQUE", "FOREIGN", "CHECK")
 _MYSQL_INDEX_WORDS = ("KEY", "INDEX", "FULLTEXT", "SPATIAL")
@@ -36,6 +38,12 @@ def is_deferrable(tokens: Sequence[Token]) -> bool:
     return any(key in ("DEFERRABLE", "DEFERRED") and keys[index - 1] != "NOT" for index, key in enumerate(keys))
 
 
+def deferral(tokens: Sequence[Token]) -> Deferral:
+    if any(token.key == "DEFERRED" for token in tokens):
+        return "initially deferred"
+    return "initially immediate" if is_deferrable(tokens) else "not deferrable"
+
+
 class Constraints:
     """Adds and drops the constraints of one table."""
 
@@ -46,42 +54,58 @@ class Constraints:
 
     def read(self, cursor: Cursor) -> None:
         """One table constraint or MySQL index, which fills the cursor."""
+        span = cursor.peek().span.to(cursor.tokens[-2].span)
         name = cursor.name() if cursor.accept("CONSTRAINT") and cursor.peek().key not in _OPENING_WORDS else None
         if cursor.accept("CHECK"):
-            self.read_check(cursor, name)
+            self.table.note("check", self.read_check(cursor, name), span)
         elif cursor.accept("FOREIGN", "KEY"):
             cursor.until(("(",))
             columns = names_in_brackets(cursor)
             cursor.expect("REFERENCES")
-            self.table.foreign_keys.append(self.read_reference(cursor, columns, name))
+            key = self.read_reference(cursor, columns, name)
+            key.deferrable = deferral(cursor.tokens[cursor.index :])
+            self.table.foreign_keys.append(key)
+            self.table.note("foreign_key", key, span)
         elif cursor.accept("NOT", "NULL"):
             column = self.catalog.column(self.table, cursor.name())
             if column and cursor.at_end:
                 self.forbid_null(column, name)
-        elif not cursor.accept("EXCLUDE"):
-            self._read_key(cursor, name)
+                self.table.note("nullable", column, span)
+        elif cursor.accept("EXCLUDE"):
+            self.table.note("index", name, span)
+        else:
+            self.table.note("primary_key" if cursor.at("PRIMARY") else "index", self._read_key(cursor, name), span)
 
     def forbid_null(self, column: Column, name: str | None = None) -> None:
         column.nullable = False
         if not self.is_mysql:
             column.not_null_name = (name or postgres_name(self.table.name, (column.name,), "not_null")).lower()
 
-    def read_check(self, cursor: Cursor, name: str | None) -> None:
-        expression = text_in_brackets(cursor)
+    def read_check(self, cursor: Cursor, name: str | None) -> Check:
+        check = Check(text_in_brackets(cursor), name)
         if not cursor.accept("NOT", "ENFORCED"):
-            self.table.checks.append(Check(expression, name))
+            self.table.checks.append(check)
+        return check
 
     def read_reference(self, cursor: Cursor, columns: tuple[str, ...], name: str | None) -> ForeignKey:
         other = cursor.qualified_name()
         references = names_in_brackets(cursor) if cursor.at("(") else ()
+        key = ForeignKey(self._spelled(columns), other, references, name)
         while cursor.at("MATCH") or cursor.at("ON", "DELETE") or cursor.at("ON", "UPDATE"):
             cursor.accept("ON")
-            cursor.next()
-            cursor.accept_any("SET", "NO")
-            cursor.next()
+            event = cursor.next().key
+            action = " ".join(filter(None, (cursor.accept_any("SET", "NO"), cursor.next().key))).lower()
+            if event == "MATCH":
+                key.match_full = action == "full"
+            elif action not in REFERENTIAL_ACTIONS:
+                raise Untranslatable(cursor.peek(-1).span, f"ON {event} is followed by no action")
+            elif event == "DELETE":
+                key.on_delete = action
+            else:
+                key.on_update = action
             if cursor.at("("):
                 cursor.parenthesized()
-        return ForeignKey(self._spelled(columns), other, references, name)
+        return key
 
     def index_columns(self, cursor: Cursor) -> tuple[str, ...]:
         """The columns in brackets, or () if the index is on an expression or compares in a way of its own."""
@@ -103,21 +127,23 @@ class Constraints:
         primary: bool = False,
         holds: bool = True,
         suffix: str = "key",
-    ) -> None:
-        """`holds` is false for an index that is not unique, or that may be broken for a while."""
+    ) -> str:
+        """Gives the key's name. `holds` is false for an index that is not unique, or that may be broken for a while."""
         if not primary:
-            self.table.indexes[(name or self._unused_name(columns, suffix)).lower()] = columns if holds else ()
+            name = (name or self._unused_name(columns, suffix)).lower()
+            self.table.indexes[name] = columns if holds else ()
             self._list_unique_keys()
-            return
+            return name
         for column in self.table.columns:
             column.nullable = column.nullable and column.name not in columns
         self.table.primary_key = columns if holds else ()
         self.table.primary_key_name = "primary" if self.is_mysql else (name or self._unused_name((), "pkey")).lower()
+        return self.table.primary_key_name
 
     def drop(self, name: str, *, keys: bool = True, others: bool = True) -> None:
         table, name = self.table, name.lower()
         if others:
-            table.foreign_keys = [key for key in table.foreign_keys if self._foreign_key_name(key) != name]
+            table.foreign_keys = [key for key in table.foreign_keys if self.foreign_key_name(key) != name]
             table.checks = [check for check in table.checks if (check.name or "").lower() != name]
         if not keys:
             return
@@ -130,12 +156,20 @@ class Constraints:
             column.nullable = column.nullable or name == column.not_null_name
         self._list_unique_keys()
 
+    def defer(self, name: str, attributes: Sequence[Token]) -> None:
+        for key in self.table.foreign_keys:
+            if self.foreign_key_name(key) == name.lower() and any("DEFERR" in token.key for token in attributes):
+                key.deferrable = deferral(attributes)
+
     def rename(self, old: str, new: str) -> None:
         table, old = self.table, old.lower()
         if old in table.indexes:
             table.indexes[new.lower()] = table.indexes.pop(old)
         if old == table.primary_key_name:
             table.primary_key_name = new.lower()
+        for clause in table.clauses:
+            if clause.subject == old:
+                clause.subject = new.lower()
         named: list[ForeignKey | Check] = [*table.foreign_keys, *table.checks]
         for constraint in named:
             if (constraint.name or "").lower() == old:
@@ -168,7 +202,7 @@ class Constraints:
     def forget_keys(self) -> None:
         self.table.primary_key, self.table.unique_keys, self.table.indexes = (), [], {}
 
-    def _read_key(self, cursor: Cursor, name: str | None) -> None:
+    def _read_key(self, cursor: Cursor, name: str | None) -> str:
         primary = cursor.accept("PRIMARY", "KEY")
         unique = primary or cursor.accept("UNIQUE")
         holds = unique and not is_deferrable(cursor.tokens[cursor.index :])
@@ -184,10 +218,9 @@ class Constraints:
             index = cursor.name()
             columns = self.table.indexes.pop(index.lower(), ())
             self._list_unique_keys()
-            self.add_key(columns, name or index, primary=primary, holds=holds)
-            return
+            return self.add_key(columns, name or index, primary=primary, holds=holds)
         cursor.until(("(",))
-        self.add_key(self.index_columns(cursor), name, primary=primary, holds=holds)
+        return self.add_key(self.index_columns(cursor), name, primary=primary, holds=holds)
 
     def _list_unique_keys(self) -> None:
         self.table.unique_keys = list(dict.fromkeys(filter(None, self.table.indexes.values())))
@@ -196,7 +229,7 @@ class Constraints:
         """As the table spells them."""
         return tuple(column.name if (column := self.catalog.column(self.table, name)) else name for name in names)
 
-    def _foreign_key_name(self, key: ForeignKey) -> str:
+    def foreign_key_name(self, key: ForeignKey) -> str:
         if key.name is None and self.is_mysql:
             unnamed = [other for other in self.table.foreign_keys if other.name is None]
             return f"{self.table.name}_ibfk_{unnamed.index(key) + 1}".lower()

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from engine.options import Dialect
-from engine.sql.catalog import Catalog, Column, Table
+from engine.sql.catalog import Aspect, Catalog, Check, Clause, Column, ForeignKey, Table
 from engine.sql.classify import keywords
 from engine.sql.constraints import (
     Constraints,
     at_constraint,
+    deferral,
     is_deferrable,
     names_in_brackets,
     postgres_name,
@@ -49,6 +50,9 @@ _ATTRIBUTES = frozenset(_IDLE_ATTRIBUTES) | keywords(
     "NOT NULL CONSTRAINT PRIMARY KEY UNIQUE CHECK REFERENCES GENERATED COLLATE COMMENT AUTO_INCREMENT ON DEFAULT FIRST "
     "AFTER"
 )
+# These belong to the constraint before them.
+_QUALIFIERS = keywords("DEFERRABLE INITIALLY ENFORCED NO USING WITH")
+_Stated = tuple[Aspect, Column | ForeignKey | Check | str]
 
 
 class MissingTable(Untranslatable):
@@ -171,9 +175,11 @@ class TableReader:
         if options:
             cursor = Cursor(options, Dialect.MYSQL)
             cursor.until(("COMMENT",))
+            start = cursor.index
             if cursor.accept("COMMENT"):
                 cursor.accept("=")
                 table.comment = cursor.string() or None
+                table.note("comment", None, cursor.span_from(start))
 
     def type(self, cursor: Cursor, collation: str | None = None) -> SqlType:
         start = cursor.index
@@ -188,15 +194,17 @@ class TableReader:
 
     def column(self, cursor: Cursor, table: Table) -> Column:
         """A column's definition, up to FIRST or AFTER. Its keys go to the table; the column itself does not."""
-        name = cursor.name()
+        start, name = cursor.index, cursor.name()
         is_serial = cursor.peek().value.lower() in (("serial",) if self.is_mysql else POSTGRES_SERIALS)
         column = Column(name, self.type(cursor, table.collation), nullable=not is_serial, auto_increment=is_serial)
+        table.note("type", column, cursor.span_from(start + 1))
         if is_serial and self.is_mysql:
             Constraints(table, self.catalog).add_key((name,), None)
         elif is_serial:
             sequence = sql_name(table.schema, postgres_name(table.name, (name,), "seq")).replace("'", "''")
             column.default = f"nextval('{sequence}'::regclass)"
         self._attributes(cursor, column, table)
+        table.note("definition", column, cursor.span_from(start))
         return column
 
     def _named_table(self, cursor: Cursor) -> Table:
@@ -242,69 +250,88 @@ class TableReader:
             Constraints(table, self.catalog).read(constraint)
 
     def _attributes(self, cursor: Cursor, column: Column, table: Table) -> None:
-        name = None
+        last: Clause | None = None
         while not cursor.at_end and not cursor.at("FIRST") and not cursor.at("AFTER"):
-            if cursor.accept("CONSTRAINT"):
-                name = None if cursor.at("CHECK") else cursor.name()
-            elif self._column_constraint(cursor, column, table, name):
-                name = None
-            elif cursor.accept("NULL"):
-                column.nullable = column.name not in table.primary_key and (self.is_mysql or column.nullable)
-            elif cursor.accept("DEFAULT"):
-                set_default(column, _expression(cursor))
-            elif cursor.accept("ON", "UPDATE"):
-                _expression(cursor)
-            elif cursor.accept("AUTO_INCREMENT") or cursor.accept("SERIAL", "DEFAULT", "VALUE"):
-                column.auto_increment, column.nullable = True, False
-            elif cursor.at("GENERATED") or cursor.at("AS"):
-                self.generation(cursor, column)
-            elif cursor.accept("COMMENT"):
-                column.comment = cursor.string() or None
-            elif cursor.accept("COLLATE"):
-                collation = mysql_collation(name_or_string(cursor)) if self.is_mysql else postgres_collation(cursor)
-                column.type = with_collation(column.type, collation)
-            elif cursor.accept_any("WITH", "OPTIONS"):
-                cursor.parenthesized()
-            elif cursor.at("NOT") and cursor.peek(1).key in ("DEFERRABLE", "ENFORCED", "SECONDARY"):
-                cursor.index += 2
-            elif cursor.peek().key in _IDLE_ATTRIBUTES:
-                cursor.index += 1 + _IDLE_ATTRIBUTES[cursor.peek().key]
-            else:
-                raise cursor.error(f"a comma or an attribute of column {column.name}")
+            start = cursor.index
+            name = cursor.name() if cursor.accept("CONSTRAINT") and not cursor.at("CHECK") else None
+            if stated := self._column_constraint(cursor, column, table, name) or self._attribute(cursor, column, table):
+                table.clauses.append(last := Clause(*stated, cursor.span_from(start)))
+                continue
+            qualifies_last = _QUALIFIERS & {token.key for token in cursor.tokens[start : cursor.index]}
+            if last and qualifies_last:
+                last.span = last.span.to(cursor.peek(-1).span)
+                if isinstance(last.subject, ForeignKey) and last.subject.deferrable != "initially deferred":
+                    tail = cursor.tokens[start : cursor.index]
+                    last.subject.deferrable = deferral(tail) if is_deferrable(tail) else last.subject.deferrable
 
-    def generation(self, cursor: Cursor, column: Column) -> None:
-        cursor.until(("AS",))
+    def _attribute(self, cursor: Cursor, column: Column, table: Table) -> _Stated | None:
+        if cursor.accept("NULL"):
+            column.nullable = column.name not in table.primary_key and (self.is_mysql or column.nullable)
+            return "nullable", column
+        if cursor.accept("DEFAULT"):
+            set_default(column, _expression(cursor))
+            return "default", column
+        if cursor.accept("ON", "UPDATE"):
+            column.on_update = span_of(_expression(cursor) or [cursor.next()]).text
+            return "on_update", column
+        if cursor.accept("AUTO_INCREMENT") or cursor.accept("SERIAL", "DEFAULT", "VALUE"):
+            column.auto_increment, column.nullable = True, False
+            return "auto_increment", column
+        if cursor.at("GENERATED") or cursor.at("AS"):
+            return self.generation(cursor, column), column
+        if cursor.accept("COMMENT"):
+            column.comment = cursor.string() or None
+            return "comment", column
+        if cursor.accept("COLLATE"):
+            collation = mysql_collation(name_or_string(cursor)) if self.is_mysql else postgres_collation(cursor)
+            column.type = with_collation(column.type, collation)
+            return "collation", column
+        if cursor.accept_any("WITH", "OPTIONS"):
+            cursor.parenthesized()
+        elif cursor.at("NOT") and cursor.peek(1).key in ("DEFERRABLE", "ENFORCED", "SECONDARY"):
+            cursor.index += 2
+        elif cursor.peek().key in _IDLE_ATTRIBUTES:
+            for _ in range(1 + _IDLE_ATTRIBUTES[cursor.peek().key]):
+                cursor.index += not cursor.at_end
+        else:
+            raise cursor.error(f"a comma or an attribute of column {column.name}")
+        return None
+
+    def generation(self, cursor: Cursor, column: Column) -> Aspect:
+        is_always = any(token.key == "ALWAYS" for token in cursor.until(("AS",)))
         cursor.expect("AS")
         if not cursor.accept("IDENTITY"):
             column.generated = text_in_brackets(cursor)
-            return
-        column.auto_increment, column.nullable = True, False
+            column.stored = cursor.accept_any("STORED", "PERSISTENT", "VIRTUAL") in ("STORED", "PERSISTENT")
+            return "generated"
+        column.auto_increment, column.nullable, column.identity_always = True, False, is_always
         if cursor.at("("):
             cursor.parenthesized()
+        return "auto_increment"
 
-    def _column_constraint(self, cursor: Cursor, column: Column, table: Table, name: str | None) -> bool:
+    def _column_constraint(self, cursor: Cursor, column: Column, table: Table, name: str | None) -> _Stated | None:
         constraints = Constraints(table, self.catalog)
         holds = not is_deferrable(cursor.tokens[cursor.index :])
         if cursor.accept("NOT", "NULL"):
             constraints.forbid_null(column, name)
-        elif cursor.accept("PRIMARY", "KEY") or cursor.accept("KEY"):
+            return "nullable", column
+        if cursor.accept("PRIMARY", "KEY") or cursor.accept("KEY"):
             column.nullable = False
-            constraints.add_key((column.name,), name, primary=True, holds=holds)
-        elif cursor.accept("UNIQUE"):
+            return "primary_key", constraints.add_key((column.name,), name, primary=True, holds=holds)
+        if cursor.accept("UNIQUE"):
             cursor.accept("KEY")
             cursor.accept("NULLS", "DISTINCT")
             cursor.accept("NULLS", "NOT", "DISTINCT")
-            constraints.add_key((column.name,), name, holds=holds)
-        elif cursor.accept("CHECK"):
-            constraints.read_check(cursor, name)
-        elif cursor.accept("REFERENCES"):
+            return "index", constraints.add_key((column.name,), name, holds=holds)
+        if cursor.accept("CHECK"):
+            return "check", constraints.read_check(cursor, name)
+        if cursor.accept("REFERENCES"):
             key = constraints.read_reference(cursor, (column.name,), name)
             # MySQL 8 accepts REFERENCES on a column, and ignores it.
             if not self.is_mysql:
                 table.foreign_keys.append(key)
-        else:
-            return False
-        return True
+            return "foreign_key", key
+        return None
 
     def _copy(self, source: Table, table: Table, included: set[str]) -> None:
         def includes(part: str) -> bool:

@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.sql.alter_table import Alteration, MissingColumn
-from engine.sql.catalog import Catalog, QualifiedName, Table, table_schema
+from engine.sql.catalog import Catalog, Column, QualifiedName, Table
 from engine.sql.classify import Opening
 from engine.sql.constraints import Constraints, at_constraint
 from engine.sql.create_table import ForwardType, MissingTable, TableReader, mysql_default_collation
-from engine.sql.cursor import Cursor, split_at_commas
+from engine.sql.cursor import Cursor, span_of, split_at_commas
 from engine.sql.do_blocks import guarded_definitions
 from engine.sql.module import ScriptStatement
 from engine.sql.script import Step, excerpt, follows
@@ -177,10 +178,7 @@ class _SchemaReader:
             yields = cursor.peek(1).key == "IF" or _is_guarded(statement) or table.kind == "temporary"
             if yields and earlier.kind != "temporary":
                 return
-            if (
-                earlier.kind == table.kind == "table"
-                and table_schema(earlier)["columns"] != table_schema(table)["columns"]
-            ):
+            if earlier.kind == table.kind == "table" and _columns(earlier) != _columns(table):
                 message = f"Table {table.name} is also defined at {earlier.span}, with other columns. This one is used."
                 self.findings.append(table.span.finding("redefined", "review", message))
             del self.catalog.tables[earlier_key]
@@ -217,7 +215,8 @@ class _SchemaReader:
         cursor.until(("(",))
         columns = constraints.index_columns(cursor)
         cursor.until(("WHERE",))
-        constraints.add_key(columns, name, holds=unique and not cursor.at("WHERE"), suffix="idx")
+        name = constraints.add_key(columns, name, holds=unique and not cursor.at("WHERE"), suffix="idx")
+        table.note("index", name, span_of(cursor.tokens[:-1]))
 
     def _owner_of_index(self, name: Sequence[str], reader: TableReader) -> Table | None:
         schemas, own = name[-2:-1] or reader.search_path, name[-1].lower()
@@ -304,11 +303,14 @@ class _SchemaReader:
         cursor.expect("IS")
         text = comment_value(cursor.until(()))
         if not of_column:
-            self._find(name, span, reader).comment = text
+            table = self._find(name, span, reader)
+            table.comment = text
+            table.note("comment", None, span_of(cursor.tokens[:-1]))
         elif len(name) > 1 and not self.catalog.find(self.catalog.types, name[:-1], reader.search_path):
             table = self._find(name[:-1], span, reader)
             if column := self.catalog.column(table, name[-1]):
                 column.comment = text
+                table.note("comment", column, span_of(cursor.tokens[:-1]))
             elif not table.query and not self.is_last_chance:
                 raise MissingColumn(span, f"{table.name} has no column {name[-1]}")
 
@@ -382,6 +384,10 @@ def _is_guarded(statement: ScriptStatement) -> bool:
 
 def _allows_absence(statement: ScriptStatement) -> bool:
     return _is_guarded(statement) or "IF EXISTS" in excerpt(statement.span).upper()
+
+
+def _columns(table: Table) -> list[Column]:
+    return [replace(column, not_null_name=None) for column in table.columns]
 
 
 def _names(table: Table) -> list[str]:

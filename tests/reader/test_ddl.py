@@ -4,7 +4,8 @@ from itertools import permutations
 import pytest
 
 from engine.options import Dialect
-from engine.sql.catalog import ForeignKey, table_schema
+from engine.schema.shape import schema_of
+from engine.sql.catalog import ForeignKey
 from engine.sql.create_table import parse_create_table
 from engine.sql.source import SourceFile, Untranslatable
 from engine.sql.tokens import tokenize
@@ -112,7 +113,7 @@ def test_defaults_checks_and_foreign_keys_follow_a_rename():
     """)
     table = module.catalog.table(["b"])
     assert table.foreign_keys == [ForeignKey(("a_id",), ("public", "z"), ("no",))]
-    schema = table_schema(table)
+    schema = schema_of(table).model_dump()
     assert json.loads(json.dumps(schema)) == schema
     assert [column["default"] for column in schema["columns"]] == ["1 + 2", None]
     assert (schema["checks"], schema["comment"]) == ([{"expression": "n > ''", "name": "c"}], "子表")
