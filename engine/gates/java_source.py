@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 JAVA_ROOT = "src/main/java/"
@@ -27,7 +28,7 @@ _PASSIVE_ANNOTATIONS = frozenset(
 _BEAN_ANNOTATIONS = frozenset({"Component", "Repository", "Service"})
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class JavaToken:
     kind: str
     # Empty for a string, so that its content is never taken for code.
@@ -59,6 +60,10 @@ class Member:
         return self.name if self.parameter_count is None else f"{self.name}()"
 
     @property
+    def takes_any_number(self) -> bool:
+        return "..." in "".join(token.text for token in self.written)
+
+    @cached_property
     def is_field(self) -> bool:
         """Whether it declares one field and no more."""
         if self.parameter_count is not None or self.written[-1].text != ";" or len(self.head) < 2:
@@ -109,7 +114,11 @@ class JavaFile:
     def qualified(self, name: str) -> str:
         return f"{self.package}.{name}" if self.package else name
 
-    @property
+    @cached_property
+    def words(self) -> set[str]:
+        return {token.text for token in self.tokens}
+
+    @cached_property
     def is_whole(self) -> bool:
         """Whether its brackets close, its types are all that follows its imports, and it is where it says."""
         stem = self.path.removeprefix(JAVA_ROOT).removesuffix(".java").replace("/", ".")
@@ -121,7 +130,7 @@ class JavaFile:
         texts = Counter([token.text for token in self.tokens])
         return texts["("] == texts[")"] and texts["{"] == texts["}"] and not texts['"'] and not texts["'"]
 
-    @property
+    @cached_property
     def hides_code(self) -> bool:
         """javac reads an escaped or bare line end before it reads comments and strings, and this outline does not."""
         return bool(re.search(r"\\u+00(?:0[ad]|[2-7])|\r(?!\n)", self.text, re.IGNORECASE))

@@ -172,7 +172,7 @@ class Resolver:
         declared = self._declared_types(owner, words, place - 2)
         if declared is None:
             if file.path not in self._unknown_receivers:
-                held = self._handed_on | {token.text for token in file.tokens}
+                held = self._handed_on | file.words
                 self._unknown_receivers[file.path] = [
                     each for each in self._members if self.types[each][1].name in held
                 ]

@@ -1,0 +1,1 @@
+"""Several proved projects as one, by moving text and renaming. Nothing is translated again."""

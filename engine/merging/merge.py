@@ -1,0 +1,140 @@
+"""One project from several. The newest stays as it is, and each older one is fitted in beside it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import lru_cache
+
+from engine.errors import InputError
+from engine.gates.java_source import outline
+from engine.merging.packages import moved
+from engine.merging.parts import Merged, Part
+from engine.merging.placement import Placement
+from engine.merging.project import Project, simple_name
+from engine.merging.settings import SUMMARY, merged_settings
+from engine.merging.summary import Outcome, summary
+from engine.merging.symbols import Names, Symbol, Symbols, renamed
+from engine.merging.units import entry, relisted, statements, successors
+from engine.merging.writing import written
+from engine.translation import Manifest, Unit
+
+__all__ = ["Merged", "Part", "merge_projects"]
+
+
+def merge_projects(parts: Sequence[Part]) -> Merged:
+    """`parts` come oldest first. Raises InputError for what cannot be merged safely."""
+    if not parts:
+        raise InputError("There is no project to merge.")
+    if len({_is_mysql(part) for part in parts}) > 1:
+        raise InputError("The projects are not all for one kind of database.")
+    parts = [_with_plain_line_ends(part) for part in parts]
+    merger = _Merger(parts[-1])
+    for part in reversed(parts[:-1]):
+        merger.add(part)
+    files = merger.files | {SUMMARY: summary(merger.outcomes)}
+    return Merged(dict(sorted(files.items())), merger.manifest)
+
+
+def _is_mysql(part: Part) -> bool:
+    return "mysql-connector" in part.files.get("pom.xml", "")
+
+
+def _with_plain_line_ends(part: Part) -> Part:
+    """A browser sends an edited file with CR LF, which javac and XML parsers read as LF, even in strings."""
+    code = {path: text.replace("\r\n", "\n") for path, text in part.files.items() if path.endswith((".java", ".xml"))}
+    return replace(part, files={**part.files, **code})
+
+
+@contextmanager
+def _blaming(part: Part) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{part.label} cannot be merged: {error}") from None
+
+
+class _Merger:
+    def __init__(self, newest: Part) -> None:
+        self._newest = newest
+        self.files = dict(newest.files)
+        self.manifest = newest.manifest.model_copy(deep=True)
+        self.outcomes = [Outcome(newest.label, list(self.manifest.units))]
+        # Most files are the same from one part to the next.
+        self._outline = lru_cache(maxsize=10_000)(outline)
+
+    def add(self, part: Part) -> None:
+        """`part` is older than all that were added before."""
+        outcome = Outcome(part.label)
+        superseded = successors(part.manifest.units, self.manifest.units, is_mysql=_is_mysql(part))
+        older_versions: dict[str, Symbol] = {}
+        if len(superseded) < len(part.manifest.units):
+            with _blaming(self._newest):
+                newer = Symbols(Project(self.files, self.manifest.units, self._outline))
+            with _blaming(part):
+                older_versions = self._fit(moved(part, self._newest.package), newer, superseded, outcome)
+        labels = {unit.id: each.label for each in self.outcomes for unit in each.units}
+        for unit in (each for each in part.manifest.units if each.id in superseded):
+            successor = superseded[unit.id]
+            why = f"{labels[successor.id]} has a newer version."
+            if method := older_versions.get(unit.id):
+                why += f" This one stays as {_shown(method)}, for the code of its part that needs it."
+            if successor.source != unit.source and any(unit.name in each.depends_on for each in outcome.units):
+                why += " Units of this part use it in the database, and were proved with this version."
+            outcome.left_out.append((unit.id, why))
+        self.outcomes.insert(0, outcome)
+
+    def _fit(self, part: Part, newer: Symbols, superseded: Mapping[str, Unit], outcome: Outcome) -> dict[str, Symbol]:
+        """Gives the superseded units whose own Java stays, with its new place."""
+        older = Symbols(Project(part.files, part.manifest.units, self._outline))
+        settings = merged_settings(newer.project.settings, older.project.settings)
+        wanted, users = _needed(older, part.manifest, superseded)
+        placement = Placement(newer, older, wanted, users, part.label)
+        names = placement.names
+        added = {symbol for symbol in wanted if not placement.is_present(symbol)}
+        self.files = self.files | settings | written(newer, older, added, names)
+
+        staying = relisted(part.manifest.units, superseded, self.manifest.units, names, part.label)
+        ids = {old: unit.id for old, unit in {**superseded, **staying}.items()}
+        self.manifest = Manifest(
+            units=[*staying.values(), *self.manifest.units],
+            kept=sorted({*self.manifest.kept, *(ids.get(each, each) for each in part.manifest.kept)}),
+            findings=list(dict.fromkeys([*part.manifest.findings, *self.manifest.findings])),
+        )
+        outcome.units = list(staying.values())
+        outcome.renamed = _renamings(names)
+        methods = ((unit.id, entry(unit)) for unit in part.manifest.units if unit.id in superseded)
+        return {
+            unit: renamed(method, names)
+            for unit, method in methods
+            if method
+            and (method if method.owner in older.project.divided else Symbol(method.owner)) in wanted
+            and renamed(method, names) != entry(superseded[unit])
+        }
+
+
+def _needed(
+    symbols: Symbols, manifest: Manifest, superseded: Mapping[str, Unit]
+) -> tuple[set[Symbol], dict[Symbol, list[str]]]:
+    """All but what only superseded units use, and for each symbol the methods of the units that use it."""
+    users: dict[Symbol, list[str]] = defaultdict(list)
+    obsolete: set[Symbol] = set()
+    for unit in manifest.units:
+        if method := entry(unit):
+            reached = symbols.reach([method, *statements(unit)])
+            if unit.id in superseded:
+                obsolete |= reached
+                continue
+            for symbol in reached:
+                users[symbol].append(method.name)
+    everything = {symbol for owner in symbols.project.types for symbol in symbols.of(owner)}
+    return symbols.reach([*users, *map(Symbol, symbols.project.active), *(everything - obsolete)]), users
+
+
+def _renamings(names: Names) -> list[tuple[str, str]]:
+    changed = (symbol for symbol in sorted(names) if names[symbol] != symbol.name)
+    return [(_shown(symbol), _shown(renamed(symbol, names))) for symbol in changed]
+
+
+def _shown(symbol: Symbol) -> str:
+    return f"{simple_name(symbol.owner)}.{symbol.name}" if symbol.key else symbol.name

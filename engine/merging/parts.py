@@ -1,0 +1,22 @@
+"""What goes into a merge, and what comes out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from engine.translation import Manifest
+
+
+@dataclass(frozen=True)
+class Part:
+    """A generated project, perhaps edited, without its tests and reports."""
+
+    label: str
+    package: str
+    manifest: Manifest
+    files: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Merged:
+    files: dict[str, str]
+    manifest: Manifest
