@@ -22,7 +22,7 @@ _SORTS: dict[str, Sort] = {
     **{"TABLE": "table", "TABLES": "table", "VIEW": "table", "TYPE": "type", "DOMAIN": "type"},
     **{"SEQUENCE": "sequence", "INDEX": "index", "TRIGGER": "trigger"},
 }
-ROW_VERBS = ("INSERT", "REPLACE", "COPY", "UPDATE", "DELETE", "TRUNCATE", "MERGE", "REFRESH")
+_ROW_VERBS = ("INSERT", "REPLACE", "COPY", "UPDATE", "DELETE", "TRUNCATE", "MERGE", "REFRESH")
 _BEFORE_THE_TABLE = (
     *("LOW_PRIORITY", "HIGH_PRIORITY", "DELAYED", "QUICK", "IGNORE", "INTO", "FROM", "TABLE", "ONLY"),
     *("MATERIALIZED", "VIEW", "CONCURRENTLY"),
@@ -87,7 +87,7 @@ class Ownership:
 
     def _follow(self, span: Span, opening: Opening) -> None:
         tokens = iter_tokens(span, self.reading.dialect, self._statement.sql_mode or frozenset())
-        if opening.verb in ROW_VERBS:
+        if opening.verb in _ROW_VERBS:
             first = [token for token, _ in zip(tokens, range(_OPENING_TOKENS), strict=False)]
             self._claim("table", target_of_rows(Cursor(first, self.reading.dialect)))
         elif opening.verb == "SELECT" and "SETVAL" in opening.words:

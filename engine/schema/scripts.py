@@ -9,9 +9,10 @@ from engine.errors import InputError
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.schema.addition import with_script
+from engine.schema.correction import with_correction
 from engine.schema.reading import Reading
 from engine.schema.removal import without_table
-from engine.schema.shape import TableSchema, schema_of
+from engine.schema.shape import TableSchema
 from engine.sql.catalog import Table
 from engine.sql.source import SourceFile, Untranslatable
 
@@ -53,9 +54,8 @@ class Schema:
 
     def corrected(self, schema_name: str, name: str, wanted: TableSchema) -> Self:
         """Only the clauses that state what differs are rewritten."""
-        if wanted != schema_of(self._table(schema_name, name)):
-            raise InputError("A table cannot be corrected yet.")
-        return self
+        with _as_input_error():
+            return self._of(with_correction(self._reading, self._table(schema_name, name), wanted))
 
     def without(self, schema_name: str, name: str) -> Self:
         """The table goes with its ALTERs, indexes, comments, triggers and seed rows."""

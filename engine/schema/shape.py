@@ -17,13 +17,15 @@ class _Shape(BaseModel):
 class ColumnSchema(_Shape):
     name: str
     type: str
-    nullable: bool = Field(True, description="A column of the primary key is never nullable, whatever this says.")
-    default: str | None = Field(None, description="An SQL expression, so a string needs its quotes.")
-    on_update: str | None = Field(None, description="MySQL: CURRENT_TIMESTAMP, with the column's digits.")
+    nullable: bool = Field(
+        default=True, description="A column of the primary key is never nullable, whatever this says."
+    )
+    default: str | None = Field(default=None, description="An SQL expression, so a string needs its quotes.")
+    on_update: str | None = Field(default=None, description="MySQL: CURRENT_TIMESTAMP, with the column's digits.")
     auto_increment: bool = False
-    identity_always: bool = Field(False, description="PostgreSQL: the identity refuses a given value.")
-    generated: str | None = Field(None, description="The expression of a computed column.")
-    virtual: bool = Field(False, description="The computed column is not stored.")
+    identity_always: bool = Field(default=False, description="PostgreSQL: the identity refuses a given value.")
+    generated: str | None = Field(default=None, description="The expression of a computed column.")
+    virtual: bool = Field(default=False, description="The computed column is not stored.")
     collation: str | None = None
     comment: str | None = None
 
