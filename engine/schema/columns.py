@@ -110,7 +110,7 @@ def _restate(site: Site, column: Column, wanted: ColumnSchema, written_type: str
     changed = [aspect for aspect in new if new[aspect] != old[aspect]]
     if wanted.generated and not present.generated:
         seed_rows.remove_values(site, [column])
-    if not wanted.nullable and {"nullable", "default", "auto_increment"} & set(changed):
+    if not wanted.nullable and {"nullable", "default", "auto_increment", "generated"} & set(changed):
         seed_rows.require_values(site, column, wanted)
     if "auto_increment" in changed and old["auto_increment"] and new["auto_increment"]:
         changed.remove("auto_increment")
@@ -131,8 +131,21 @@ def _restate(site: Site, column: Column, wanted: ColumnSchema, written_type: str
     opening = [
         each.span for each in clauses[since:] if each.aspect in ("type", "generated") and _holds(definition, each.span)
     ]
+    if not _holds(definition, site.clauses(column, "type")[-1].span):
+        changed = _set_after_retyping(site, column, {aspect: new[aspect] for aspect in changed if new[aspect]})
     if added := "".join(f" {new[aspect]}" for aspect in changed if new[aspect]):
         site.edits.insert_after(opening[-1] if wording.is_mysql else definition, added)
+
+
+def _set_after_retyping(site: Site, column: Column, attributes: dict[Aspect, str]) -> list[Aspect]:
+    """The definition still has the column's first type, which a value may not suit. Gives what is left for it."""
+    if "generated" in attributes:
+        raise InputError(f"{column.name} cannot be made computed, because an ALTER gives it its type.")
+    verbs = {"default": "SET", "auto_increment": "ADD"}
+    for aspect, text in attributes.items():
+        if aspect in verbs:
+            site.alter(f"ALTER COLUMN {site.wording.name(column.name)} {verbs[aspect]} {text}", site.settled())
+    return [aspect for aspect in attributes if aspect not in verbs]
 
 
 def _switch_identity(site: Site, column: Column, *, always: bool) -> None:

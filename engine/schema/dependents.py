@@ -180,6 +180,8 @@ def _faults(site: Site, table: Table, key: ForeignKey, target: Table) -> Iterato
             yield f"{subject} needs the column {target.name}.{other}."
         elif not _can_refer(one.type, two.type, site.reading.is_mysql):
             yield f"{subject} cannot match {one.name} with {target.name}.{two.name}, which is of another type."
+        elif one.generated and {key.on_delete, key.on_update} - {"no action", "restrict"}:
+            yield f"{subject} acts on {one.name}, which is computed."
         elif site.reading.is_mysql and not one.nullable and "set null" in (key.on_delete, key.on_update):
             yield f"{subject} sets {one.name} to NULL."
 

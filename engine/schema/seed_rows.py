@@ -73,9 +73,9 @@ def require_values(site: Site, column: Column, wanted: ColumnSchema) -> None:
     for insertion in () if wanted.auto_increment or wanted.generated else _insertions(site):
         places = [place for place, name in enumerate(insertion.columns) if name in names]
         values = (row[place].text for row in insertion.rows or () for place in places if place < len(row))
-        null = _COPIED_NULL if insertion.statement.copy_data else "NULL"
+        nulls = [_COPIED_NULL] if insertion.statement.copy_data else ["NULL", *["DEFAULT"] * _needs_value(wanted)]
         is_left_out = insertion.rows is not None and not places and _needs_value(wanted)
-        if is_left_out or any(value.upper() == null for value in values):
+        if is_left_out or any(value.upper() in nulls for value in values):
             raise InputError(
                 f"{column.name} would be NULL in the rows at {insertion.statement.span}, so they would be lost."
             )
