@@ -52,19 +52,20 @@ class ClassText:
         return "\n".join(filter(None, [self.above_constructor, signature, *assignments, "    }"]))
 
 
-def class_text(symbols: Symbols, owner: str, names: Names, kept: Container[Symbol]) -> ClassText:
-    """The class with its `kept` members and the imports that they need."""
+def class_text(symbols: Symbols, owner: str, names: Names, kept: Container[Symbol] | None = None) -> ClassText:
+    """The whole class, or only its `kept` members and the imports that they need."""
     file, type_ = symbols.project.types[owner]
-    definitions = symbols.of(owner)
 
     def piece(start: int, end: int) -> str:
         return re.sub(r"\A\s*\n", "", symbols.text(file.path, names, start, end)).rstrip()
 
     statements = list(import_statements(file))
-    needed = [each for each in statements if each[-2].text == "*"]
-    for symbol, definition in definitions.items():
-        if symbol in kept or not symbol.key:
-            needed += [statement for each in definition.imports.values() for statement in each]
+    needed = [each for each in statements if kept is None or each[-2].text == "*"]
+    if kept is not None:
+        definitions = (each for symbol, each in symbols.of(owner).items() if symbol in kept or not symbol.key)
+        needed += [
+            statement for definition in definitions for each in definition.imports.values() for statement in each
+        ]
     first = file.tokens.index(type_.written[0])
     before_header = file.tokens[first - 1].end if first else 0
     top = file.text[: statements[0][0].start if statements else before_header].rstrip()
@@ -77,7 +78,7 @@ def class_text(symbols: Symbols, owner: str, names: Names, kept: Container[Symbo
             position = comment.end()
         if member.name == type_.name:
             text.above_constructor = piece(start, member.written[0].start)
-        elif Symbol(owner, member.key) not in kept:
+        elif kept is not None and Symbol(owner, member.key) not in kept:
             continue
         elif is_injected(member):
             declared, name = (piece(token.start, token.end) for token in member.written[2:4])

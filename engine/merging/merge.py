@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import lru_cache
 
 from engine.errors import InputError
-from engine.gates.java_source import outline
+from engine.gates.java_source import JavaFile, outline
+from engine.merging.meanings import Meanings
 from engine.merging.packages import moved
 from engine.merging.parts import Merged, Part
 from engine.merging.placement import Placement
@@ -60,8 +60,18 @@ class _Merger:
         self.files = dict(newest.files)
         self.manifest = newest.manifest.model_copy(deep=True)
         self.outcomes = [Outcome(newest.label, list(self.manifest.units))]
-        # Most files are the same from one part to the next.
-        self._outline = lru_cache(maxsize=10_000)(outline)
+        self._meanings: Meanings | None = None
+        self._outlines: dict[str, JavaFile] = {}
+
+    def _outline(self, path: str, text: str) -> JavaFile:
+        """Most merged files stay the same from one part to the next."""
+        if path not in self._outlines or self._outlines[path].text != text:
+            self._outlines[path] = outline(path, text)
+        return self._outlines[path]
+
+    def _older_outline(self, path: str, text: str) -> JavaFile:
+        """Most of a part's files are support classes that are there already."""
+        return self._outline(path, text) if self.files.get(path) == text else outline(path, text)
 
     def add(self, part: Part) -> None:
         """`part` is older than all that were added before."""
@@ -70,7 +80,7 @@ class _Merger:
         older_versions: dict[str, Symbol] = {}
         if len(superseded) < len(part.manifest.units):
             with _blaming(self._newest):
-                newer = Symbols(Project(self.files, self.manifest.units, self._outline))
+                newer = Project(self.files, self.manifest.units, self._outline)
             with _blaming(part):
                 older_versions = self._fit(moved(part, self._newest.package), newer, superseded, outcome)
         labels = {unit.id: each.label for each in self.outcomes for unit in each.units}
@@ -84,15 +94,18 @@ class _Merger:
             outcome.left_out.append((unit.id, why))
         self.outcomes.insert(0, outcome)
 
-    def _fit(self, part: Part, newer: Symbols, superseded: Mapping[str, Unit], outcome: Outcome) -> dict[str, Symbol]:
+    def _fit(self, part: Part, newer: Project, superseded: Mapping[str, Unit], outcome: Outcome) -> dict[str, Symbol]:
         """Gives the superseded units whose own Java stays, with its new place."""
-        older = Symbols(Project(part.files, part.manifest.units, self._outline))
-        settings = merged_settings(newer.project.settings, older.project.settings)
+        older = Symbols(Project(part.files, part.manifest.units, self._older_outline))
+        settings = merged_settings(newer.settings, older.project.settings)
         wanted, users = _needed(older, part.manifest, superseded)
-        placement = Placement(newer, older, wanted, users, part.label)
+        self._meanings = self._meanings or Meanings(Symbols(newer))
+        placement = Placement(newer, self._meanings, older, wanted, users, part.label)
         names = placement.names
         added = {symbol for symbol in wanted if not placement.is_present(symbol)}
         self.files = self.files | settings | written(newer, older, added, names)
+        for symbol in sorted(added):
+            self._meanings[renamed(symbol, names)] = older.meaning(symbol, names)
 
         staying = relisted(part.manifest.units, superseded, self.manifest.units, names, part.label)
         ids = {old: unit.id for old, unit in {**superseded, **staying}.items()}

@@ -9,8 +9,9 @@ from itertools import product
 from engine.errors import InputError
 from engine.java.source_file import LANGUAGE_CLASSES
 from engine.merging.candidates import other_names
-from engine.merging.project import is_injected, simple_name
-from engine.merging.symbols import Symbol, Symbols, renamed
+from engine.merging.meanings import Meanings
+from engine.merging.project import Project, is_injected, simple_name
+from engine.merging.symbols import Meaning, Symbol, Symbols, renamed
 
 
 class Placement:
@@ -20,17 +21,22 @@ class Placement:
     """
 
     def __init__(
-        self, newer: Symbols, older: Symbols, wanted: Set[Symbol], users: Mapping[Symbol, list[str]], label: str
+        self,
+        newer: Project,
+        meanings: Meanings,
+        older: Symbols,
+        wanted: Set[Symbol],
+        users: Mapping[Symbol, list[str]],
+        label: str,
     ) -> None:
         self.names: dict[Symbol, str] = {}
-        self._newer, self._older = newer, older
+        self._newer, self._meanings, self._older = newer, meanings, older
         self._wanted, self._users, self._label = wanted, users, label
-        self._newer_classes = {simple_name(name).lower() for name in newer.project.types}
+        self._newer_classes = {simple_name(name).lower() for name in newer.types}
         # A name that a symbol had to give up is not tried again in that class, which is why the rounds end.
         self._given_up: set[tuple[Symbol, Symbol]] = set()
         self._chosen: dict[Symbol, Symbol] = {}
         self._holders: dict[Symbol, Symbol] = {}
-        self._newer_meanings: dict[Symbol, list[str | Symbol]] = {}
         order = sorted(wanted, key=self._rank)
         while sum(map(self._choose, order)) or self._break_cycle():
             pass
@@ -38,7 +44,7 @@ class Placement:
 
     def is_present(self, symbol: Symbol) -> bool:
         """Whether the newer parts have it: an equal one, or for a divided class one that it joins."""
-        return self._newer.get(renamed(symbol, self.names)) is not None
+        return renamed(symbol, self.names) in self._meanings
 
     def _rank(self, symbol: Symbol) -> tuple[bool, bool, bool, Symbol]:
         """What is named comes before what names it, as far as kinds tell."""
@@ -52,7 +58,8 @@ class Placement:
 
     def _choose(self, symbol: Symbol) -> bool:
         """True if its place changed."""
-        name = next(name for name in self._candidates(symbol) if self._fits(symbol, name))
+        meaning = self._older.meaning(symbol, self.names)
+        name = next(name for name in self._candidates(symbol, meaning) if self._fits(symbol, name, meaning))
         target, before = self._target(symbol, name), self._chosen.get(symbol)
         if target == before:
             return False
@@ -63,26 +70,31 @@ class Placement:
         self.names[symbol], self._chosen[symbol], self._holders[target] = name, target, symbol
         return True
 
-    def _candidates(self, symbol: Symbol) -> Iterator[str]:
-        newer, own = self._newer.project, self._name_after_type(symbol)
+    def _candidates(self, symbol: Symbol, meaning: Meaning) -> Iterator[str]:
+        older, own = self._older.project, self._name_after_type(symbol)
         target = self._target(symbol, own)
-        is_mapper = symbol.owner in self._older.project.mappers
-        if self._newer.get(target):
+        if target in self._meanings:
             yield own
-        if symbol.key:
-            neighbours = list(self._newer.of(target.owner)) if target.owner in newer.types else []
-            namesakes = [each for each in neighbours if each.key and self._target(symbol, each.name) == each]
-        else:
-            namesakes = [Symbol(name) for name in newer.types if name.rpartition(".")[0] == symbol.package]
-        if is_mapper and symbol.key:
-            yield from (each.name for each in namesakes)
-        elif is_mapper and (table := self._older.project.table_of(symbol.owner)):
-            yield from (each.name for each in namesakes if newer.table_of(each.owner) == table)
+        if symbol.owner in older.mappers and symbol.key:
+            yield from self._equals(target, meaning)
+        elif symbol.owner in older.mappers and (table := older.table_of(symbol.owner)):
+            yield from (
+                simple_name(name) for name in sorted(self._newer.mappers) if self._newer.table_of(name) == table
+            )
         yield own
         # An equal one from a third part may have been renamed already.
-        if symbol.key or symbol.owner not in self._older.project.divided:
-            yield from (each.name for each in namesakes if symbol.name in each.name)
+        if symbol.key:
+            yield from (name for name in self._equals(target, meaning) if symbol.name in name)
+        elif symbol.owner not in older.divided:
+            yield from (
+                name
+                for name in map(simple_name, self._newer.types)
+                if symbol.name in name and symbol.called(name) in self._meanings
+            )
         yield from other_names(symbol, self._users.get(symbol, ()), self._label)
+
+    def _equals(self, member: Symbol, meaning: Meaning) -> list[str]:
+        return [each.name for each, other in self._meanings.of(member.owner).items() if each.key and other == meaning]
 
     def _name_after_type(self, symbol: Symbol) -> str:
         """A field or a result map that is named after a class follows it."""
@@ -94,22 +106,20 @@ class Placement:
                         return name if symbol.name[0].isupper() else name[0].lower() + name[1:]
         return symbol.name
 
-    def _fits(self, symbol: Symbol, name: str) -> bool:
+    def _fits(self, symbol: Symbol, name: str, meaning: Meaning) -> bool:
         target = self._target(symbol, name)
         if (symbol, target) in self._given_up or self._holders.get(target, symbol) != symbol:
             return False
         if name != symbol.name and self._would_be_confused(symbol, name):
             return False
-        if self._newer.get(target):
-            if target not in self._newer_meanings:
-                self._newer_meanings[target] = self._newer.meaning(target, {})
-            if self._older.meaning(symbol, self.names) != self._newer_meanings[target]:
+        if target in self._meanings:
+            if meaning != self._meanings[target]:
                 return False
             return bool(symbol.key) or symbol.owner not in self._older.project.divided or self._can_join(symbol, target)
         if not symbol.key:
-            return name.lower() not in self._newer_classes and name not in self._newer.project.words
+            return name.lower() not in self._newer_classes and name not in self._newer.words
         # A member would hide a static import.
-        joined = self._newer.project.types.get(target.owner)
+        joined = self._newer.types.get(target.owner)
         return not joined or name not in map(simple_name, joined[0].imports)
 
     def _would_be_confused(self, symbol: Symbol, name: str) -> bool:
@@ -126,9 +136,9 @@ class Placement:
 
     def _can_join(self, symbol: Symbol, target: Symbol) -> bool:
         """Whether every word keeps its meaning under the imports and beside the members of both classes."""
-        if target.owner not in self._newer.project.divided:
+        if target.owner not in self._newer.divided:
             return False
-        old, (new, new_type) = self._older.project.types[symbol.owner][0], self._newer.project.types[target.owner]
+        old, (new, new_type) = self._older.project.types[symbol.owner][0], self._newer.types[target.owner]
         ours: dict[str, set[str]] = defaultdict(set)
         for definition in (each for member, each in self._older.of(symbol.owner).items() if member in self._wanted):
             for tokens in (each for statements in definition.imports.values() for each in statements):
@@ -155,7 +165,7 @@ class Placement:
         if ours == theirs:
             return True
         types = {renamed(Symbol(name), self.names).owner: each for name, each in self._older.project.types.items()}
-        types |= self._newer.project.types
+        types |= self._newer.types
         counts: dict[str, set[int | None]] = {}
         for imported in ours | theirs:
             owner, _, name = imported.rpartition(".")
@@ -168,7 +178,7 @@ class Placement:
 
     @cached_property
     def _newer_injections(self) -> dict[str, set[str]]:
-        project = self._newer.project
+        project = self._newer
         by_simple_name = {simple_name(name): name for name in project.types}
         return {
             name: {
@@ -198,13 +208,13 @@ class Placement:
         except CycleError as error:
             for target in map(Symbol, error.args[1]):
                 joining = self._holders.get(target)
-                if joining and joining.owner in project.divided and self._newer.get(target):
+                if joining and joining.owner in project.divided and target in self._meanings:
                     self._given_up.add((joining, target))
                     return True
         return False
 
     def _refuse_what_is_unsafe(self) -> None:
-        older, newer = self._older.project, self._newer.project
+        older, newer = self._older.project, self._newer
         shared = {self._chosen[Symbol(name)].owner for name in older.active}
         if differing := sorted(shared ^ newer.active):
             name = self._holders.get(Symbol(differing[0]), Symbol(differing[0])).name

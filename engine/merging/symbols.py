@@ -24,7 +24,7 @@ class Symbol(NamedTuple):
 
     @property
     def name(self) -> str:
-        return re.split("[(<]", self.key)[0] if self.key else simple_name(self.owner)
+        return self.key.removesuffix("()").partition("<")[0] if self.key else simple_name(self.owner)
 
     @property
     def package(self) -> str:
@@ -38,6 +38,7 @@ class Symbol(NamedTuple):
 
 # The new simple name of each symbol. One that is not listed keeps its own.
 Names = Mapping[Symbol, str]
+Meaning = list[str | Symbol]
 
 
 @dataclass
@@ -63,6 +64,7 @@ class Symbols:
         # By path and offset, each word that names a symbol.
         self._references: dict[str, dict[int, Symbol]] = defaultdict(dict)
         self._definitions: dict[str, dict[Symbol, Definition]] = {}
+        self._imports: dict[str, list[list[JavaToken]]] = {}
         # What cannot be renamed, with the place that may name it in a way that cannot be followed.
         self.pinned: dict[Symbol, str] = {}
         self.blocks: dict[str, list[tuple[Symbol, xml_text.Block]]] = defaultdict(list)
@@ -80,7 +82,7 @@ class Symbols:
     def get(self, symbol: Symbol) -> Definition | None:
         return self.of(symbol.owner).get(symbol) if symbol.owner in self.project.types else None
 
-    def meaning(self, symbol: Symbol, names: Names) -> list[str | Symbol]:
+    def meaning(self, symbol: Symbol, names: Names) -> Meaning:
         """Equal for two symbols that do the same once everything has these names, whatever they are called."""
         shape = self.of(symbol.owner)[symbol].shape
         return [each if isinstance(each, str) else "\0" if each == symbol else renamed(each, names) for each in shape]
@@ -99,6 +101,8 @@ class Symbols:
     def text(self, path: str, names: Names, start: int = 0, end: int | None = None) -> str:
         """Some of a file, renamed."""
         text, references = self.project.files[path], self._references[path]
+        if not names:
+            return text[start:end]
 
         def new_word(word: re.Match[str]) -> str:
             symbol = references.get(start + word.start())
@@ -155,7 +159,9 @@ class Symbols:
     def _add_tokens(self, owner: str, tokens: list[JavaToken], definition: Definition) -> None:
         file = self.project.types[owner][0]
         words = {token.text for token in tokens}
-        used = [each for each in import_statements(file) if each[-2].text in words and each[-2].text != "*"]
+        if file.path not in self._imports:
+            self._imports[file.path] = list(import_statements(file))
+        used = [each for each in self._imports[file.path] if each[-2].text in words and each[-2].text != "*"]
         for statement in used:
             self._note_mentions(owner, statement, definition)
             definition.imports.setdefault(statement[-2].text, []).append(statement)

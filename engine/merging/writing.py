@@ -5,10 +5,11 @@ from pathlib import PurePosixPath
 
 from engine.merging import xml_text
 from engine.merging.class_text import class_text, with_sorted_imports
+from engine.merging.project import Project
 from engine.merging.symbols import Names, Symbol, Symbols, renamed
 
 
-def written(newer: Symbols, older: Symbols, added: Set[Symbol], names: Names) -> dict[str, str]:
+def written(newer: Project, older: Symbols, added: Set[Symbol], names: Names) -> dict[str, str]:
     """The files that are new or have grown. `added` are the symbols that the newer parts lack."""
     files = {}
     for owner in sorted({symbol.owner for symbol in added}):
@@ -16,26 +17,24 @@ def written(newer: Symbols, older: Symbols, added: Set[Symbol], names: Names) ->
         file, type_ = older.project.types[owner]
         if owner in older.project.divided:
             text = class_text(older, owner, names, added)
-            if target.owner in newer.project.types:
-                joined = class_text(newer, target.owner, {}, newer.of(target.owner))
+            if target.owner in newer.types:
+                joined = class_text(Symbols(newer), target.owner, {})
                 joined.add(text)
                 text = joined
             files[_beside(file.path, target.name)] = text.text()
         elif PurePosixPath(file.path).stem == type_.name:
-            for other in file.types:
-                older.of(file.qualified(other.name))
             files[_beside(file.path, target.name)] = with_sorted_imports(older.text(file.path, names))
         if owner in older.project.xml:
             files |= _mapper_file(newer, older, owner, added, names)
     return files
 
 
-def _mapper_file(newer: Symbols, older: Symbols, owner: str, added: Set[Symbol], names: Names) -> dict[str, str]:
+def _mapper_file(newer: Project, older: Symbols, owner: str, added: Set[Symbol], names: Names) -> dict[str, str]:
     path, target = older.project.xml[owner].path, renamed(Symbol(owner), names)
     blocks = older.blocks[owner]
     body = "".join(older.text(path, names, block.lead, block.end) for symbol, block in blocks if symbol in added)
-    if joined := newer.project.xml.get(target.owner):
-        text = newer.project.files[joined.path]
+    if joined := newer.xml.get(target.owner):
+        text = newer.files[joined.path]
         end = xml_text.closing(text)
         if text[end:].startswith("</"):
             return {joined.path: f"{text[:end].rstrip()}{body}\n{text[end:]}"}

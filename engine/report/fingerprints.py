@@ -23,7 +23,7 @@ from engine.translation import Manifest, Unit
 # What acts on every unit. Any other place is a class with a member's key, or with none for what its members share.
 _EVERYWHERE: Place = ("", "")
 _ALL_SQL: Place = ("", "sql")
-_NEVER_RUN = re.compile(r"src/test/.*|\.procport/.*|[^/]*\.md|report\.(?:html|json)|\.gitignore", re.DOTALL)
+_NEVER_RUN = re.compile(r"src/test/.*|\.procport/.*|[^/]*\.md|report\.html|[^/]*\.json|\.gitignore", re.DOTALL)
 _DOTTED_NAME = re.compile(r"\w+(?:\.\w+)*")
 _CALLED_UNNAMED = frozenset({"close", "equals", "finalize", "hashCode", "shutdown", "toString"})
 _VALUE_TYPES = frozenset(
