@@ -24,7 +24,7 @@ from engine.report.model import (
     UnitReport,
 )
 from engine.report.risks import risks_of
-from engine.report.verdicts import counted, judge, listed, review_reasons
+from engine.report.verdicts import counted, doubts_from_callees, judge, listed, review_reasons
 from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module
 from engine.translation import ExpressionCounts, Manifest, Unit
@@ -59,6 +59,9 @@ def build_report(
         obstacle = unit.reason or refusals.get(unit.id) or own_error or unbuilt
         refused = gates.units.get(unit.id, [])
         units.append(_unit_report(unit, obstacle, refused, proofs.get(unit.id, UnitProof()), listings.get(unit.id, [])))
+    doubts = doubts_from_callees({unit.id: unit.verdict for unit in units}, {unit.id: unit.calls for unit in units})
+    for doubted in (each for each in units if each.id in doubts):
+        doubted.verdict, doubted.reason = "partial", doubts[doubted.id]
     findings = list(dict.fromkeys([*module.findings, *manifest.findings, *gates.module, *proof.findings]))
     findings += _connection_findings(module)
     every_finding = {*findings, *(finding for unit in units for finding in unit.findings)}

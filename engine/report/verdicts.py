@@ -1,6 +1,6 @@
 """The two rules: which verdict a unit gets, and when a migration needs a person."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, Protocol, get_args
 
 from engine.findings import Finding
@@ -47,6 +47,20 @@ def judge(kind: UnitKind, obstacle: str | None, proof: UnitProof, coverage: floa
     if round(coverage, 9) < REQUIRED_COVERAGE:
         return "partial", f"The cases reach {int(round(coverage * 100, 6))}% of the original."
     return "verified", None
+
+
+def doubts_from_callees(verdicts: Mapping[str, Verdict], calls: Mapping[str, Sequence[str]]) -> dict[str, str]:
+    """Why a unit whose own cases agree is not verified: it runs code that is known to be wrong."""
+    faults = {unit: unit for unit, verdict in verdicts.items() if verdict == "mismatch"}
+    while callers := {
+        unit: faults[callee] for unit in calls if unit not in faults for callee in calls[unit] if callee in faults
+    }:
+        faults |= callers
+    return {
+        unit: f"Its own cases agree, but it runs {fault}, which differs from its original."
+        for unit, fault in faults.items()
+        if verdicts[unit] == "verified"
+    }
 
 
 def review_reasons(

@@ -101,6 +101,16 @@ def test_generated_cases_are_counted_and_the_smallest_difference_is_shown_and_sa
         assert "balance = 4712" in page.text
 
 
+def test_a_unit_that_runs_a_mismatch_is_not_verified(report_of):
+    made, agreeing = project(), UnitProof(cases=[AGREES], coverage=Coverage(points=1))
+    made.unit("total_fees").calls = ["fee", "month_end"]
+    proofs = dict.fromkeys(["pay", "total_fees", "month_end"], agreeing) | {"fee": UnitProof(cases=[DIFFERS])}
+    made.unit("pay").calls = []
+    units = by_id(report_of(made, Proof(units=proofs)))
+    assert [units[name].verdict for name in proofs] == ["verified", "partial", "partial", "mismatch"]
+    assert "it runs fee" in units["month_end"].reason
+
+
 def test_no_verify_completes_and_still_lists_the_supplied_cases(report_of):
     report = report_of(project(), verify=False, cases=[Case(name="one", routine="pay", args={"amount": 1})])
     assert (report.status, by_id(report)["pay"].verdict) == ("completed", "compiled")
