@@ -42,6 +42,9 @@ class RunState(Protocol):
     @property
     def ended(self) -> bool: ...
 
+    def begin(self, call: Call) -> None:
+        """The call has passed the guards, and its tool is about to run."""
+
     def record(self, step: Step) -> None:
         """Store the step together with whatever its tool changed."""
 
@@ -101,6 +104,7 @@ def _take_step(toolset: dict[str, Tool[State]], state: State, call: Call) -> Non
 
     try:
         tool, arguments = _guard(toolset, state, call)
+        state.begin(call)
         observation = tool.action(state, arguments)
     except Refusal as refusal:
         record(f"Refused: {refusal}", False)

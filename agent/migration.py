@@ -1,33 +1,52 @@
-"""Creates a migration task, and takes one through the loop."""
+"""Takes a task through the loop: in the command's own process, or in a worker that was told of a run."""
 
+import logging
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 
-from django.db import transaction
+from django.db import Error, transaction
 
 from agent.loop import Driver, Step, run_loop
 from agent.policy import fixed_policy
-from agent.run import Run
-from agent.stages import Request
+from agent.run import Cancelled, Run, Status
 from agent.tools import MIGRATION_TOOLS
-from engine.errors import ToolError
+from core.audit import Program
+from core.redaction import redacted
+from core.tracing import traced
+from engine.errors import ProcportError, ToolError
 from engine.proof.prove import Progress
 from engine.sql.module import Module
 from engine.translation import Translation
 from modules.actions import register_module
-from tasks.actions import create_task, replace_artifacts, save_snapshot, start_task
-from tasks.models import Artifact, MigrationTask
+from tasks.actions import create_task, save_snapshot
+from tasks.files import replace_artifacts
+from tasks.leases import Lease, LeaseLost
+from tasks.models import Artifact, MigrationTask, TaskRun
+from tasks.request import Request
+from tasks.runs import STOPPED, claim_run, end_run, open_run, writing
+from tasks.state import lock_task
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
 def new_task(code: str, request: Request, module: Module, given: Translation | None = None) -> MigrationTask:
     """`code` is the business module's, and `given` the project of a task that generates none."""
     business_module = register_module(code, request.options)
-    task = create_task(business_module, request.model_dump(mode="json"), module.files, module.loose)
+    task = create_task(business_module, request, module.files, module.loose, acting_user=Program.COMMAND)
     if given:
         save_snapshot(task, "manifest", given.manifest.model_dump(mode="json"))
         replace_artifacts(task, Artifact.Kind.PROJECT, given.files)
     return task
+
+
+@transaction.atomic
+def own_run(task: MigrationTask) -> Lease[TaskRun]:
+    """A run that no worker is told of."""
+    lock_task(task)
+    lease = claim_run(open_run(task, TaskRun.Kind.COMMAND, acting_user=Program.COMMAND))
+    assert lease
+    return lease
 
 
 def run_task(
@@ -38,14 +57,59 @@ def run_task(
     on_step: Callable[[Step], None] | None = None,
     on_progress: Progress | None = None,
 ) -> Run:
-    """Start the task, or resume it after its last stored step, and return once it has ended."""
-    start_task(task)
-    run = Run(task, module, on_step, on_progress)
+    """Runs the task in this process, and returns once it has ended."""
+    lease = own_run(task)
+    try:
+        with lease.heartbeat():
+            return _carry_out(Run(lease, module, on_step, on_progress), driver)
+    except KeyboardInterrupt:
+        with suppress(Error, LeaseLost):
+            _break_off(lease, Status.CANCELLED, STOPPED)
+        raise
+    except (Cancelled, LeaseLost):
+        raise ToolError("The service stopped this task: it was cancelled, or the command seemed to be gone.") from None
+
+
+def work_on(run_id: int, driver: Driver[Run] = fixed_policy) -> None:
+    """Starts a run or resumes it, unless another worker has claimed it."""
+    if not (row := TaskRun.objects.filter(pk=run_id).first()):
+        return
+    with traced(row.trace_id):
+        if not (lease := claim_run(row)):
+            return
+        with lease.heartbeat():
+            try:
+                _work(lease, driver)
+            except LeaseLost:
+                logger.warning("Run %s of task %s is no longer this worker's.", row.number, row.task_id)
+
+
+def _work(lease: Lease[TaskRun], driver: Driver[Run]) -> None:
+    try:
+        _carry_out(Run(lease), driver)
+    except (Cancelled, ProcportError) as ending:
+        logger.info("Task %s ended early: %s", lease.work.task_id, ending)
+    except Exception as error:
+        logger.exception("Task %s broke off.", lease.work.task_id)
+        cause = f"The run failed through a fault in procport: {type(error).__name__}: {error}"
+        _break_off(lease, Status.NEEDS_REVIEW, redacted(cause))
+
+
+def _carry_out(run: Run, driver: Driver[Run]) -> Run:
     with closing(run.bench):
         try:
             run.bench.warm_up()
         except ToolError as error:
             run.give_up(str(error))
             raise
-        run_loop(MIGRATION_TOOLS, run, driver)
+        try:
+            run_loop(MIGRATION_TOOLS, run, driver)
+        except Cancelled as cancelled:
+            _break_off(run.lease, Status.CANCELLED, str(cancelled))
+            raise
     return run
+
+
+def _break_off(lease: Lease[TaskRun], status: Status, cause: str) -> None:
+    with writing(lease) as row:
+        end_run(row, status, cause, acting_user=Program.AGENT)

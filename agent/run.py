@@ -2,37 +2,47 @@
 
 from collections.abc import Callable
 
-from django.db import transaction
-
 from agent.loop import Call, Step
-from agent.stages import Request, Stages
+from agent.stages import Stages
 from agent.workbench import Workbench
+from core.audit import Program
+from core.redaction import redacted
 from core.text import storable
 from engine.proof.prove import Progress
 from engine.report.render import render
 from engine.sql.module import Module
-from tasks.actions import end_task, replace_artifacts, save_snapshot
-from tasks.models import Artifact, MigrationTask
+from tasks.actions import save_snapshot
+from tasks.files import replace_artifacts
+from tasks.leases import Lease
+from tasks.models import Artifact, MigrationTask, TaskRun
+from tasks.request import Request
+from tasks.runs import cancellation, end_run, writing
+from tasks.units import store_report
 
 Status = MigrationTask.Status
 # The fields of Stages that are stored file by file. Each of the others is a snapshot.
-ARTIFACTS = {"files": Artifact.Kind.PROJECT, "report_files": Artifact.Kind.REPORT}
+ARTIFACTS = {"files": Artifact.Kind.PROJECT, "test_files": Artifact.Kind.TEST, "report_files": Artifact.Kind.REPORT}
+
+
+class Cancelled(BaseException):
+    """Breaks off a tool. Not an Exception, so that it is not taken for the tool's failure."""
 
 
 class Run:
-    """Starts from whatever the task's earlier steps stored."""
+    """Starts from whatever its earlier steps stored. Each write raises LeaseLost once the run is another's."""
 
     def __init__(
         self,
-        task: MigrationTask,
+        lease: Lease[TaskRun],
         module: Module | None = None,
         on_step: Callable[[Step], None] | None = None,
         on_progress: Progress | None = None,
     ) -> None:
-        self.task = task
-        self.request = Request.model_validate(task.options)
-        self.bench = Workbench(task, self.request.options, module)
-        self.stages = _load_stages(task)
+        self.lease = lease
+        self.task = lease.work.task
+        self.is_command = lease.work.kind == TaskRun.Kind.COMMAND
+        self.request = request_of(lease.work)
+        self.stages = load_stages(self.task)
         self.steps = [
             Step(
                 row.round,
@@ -42,21 +52,21 @@ class Run:
                 row.started_at,
                 row.duration,
             )
-            for row in task.log.all()
+            for row in lease.work.log.all()
         ]
+        self.bench = Workbench(self.task, self.request.options, module)
+        self.ended = False
         self._on_step = on_step
-        self.on_progress = on_progress
+        self._on_progress = on_progress
         self._stored = dict(self.stages)
         self._ending: tuple[Status, str] | None = None
-
-    @property
-    def ended(self) -> bool:
-        return self.task.status != Status.RUNNING
+        self._is_reported = False
 
     def end(self, status: Status, conclusion: str) -> None:
         """Takes effect when the step is stored."""
         self._ending = status, conclusion
         report = self.stages.report
+        self._is_reported = bool(report and conclusion == " ".join(report.review_reasons))
         if status != Status.COMPLETED and report and report.status == "completed":
             self.stages.report = report.model_copy(update={"status": "needs_review", "review_reasons": [conclusion]})
             self.stages.report_files = render(self.stages.report)
@@ -67,44 +77,65 @@ class Run:
 
     def give_up(self, cause: str) -> None:
         self.end(Status.NEEDS_REVIEW, cause)
-        self.save()
+        with writing(self.lease) as row:
+            self._save(row)
+
+    def begin(self, call: Call) -> None:
+        self._show(call.tool, None)
+
+    def show_progress(self, done: int, total: int, unit: str) -> None:
+        self._show(self.task.stage, {"done": done, "total": total})
+        if self._on_progress:
+            self._on_progress(done, total, unit)
 
     def record(self, step: Step) -> None:
-        with transaction.atomic():
-            self.task.log.create(
+        with writing(self.lease) as row:
+            row.log.create(
+                task=self.task,
                 round=step.round,
-                thought=storable(step.call.thought),
+                thought=storable(redacted(step.call.thought)),
                 tool=storable(step.call.tool),
-                input=storable(step.call.arguments),
-                observation=storable(step.observation),
+                input=storable(redacted(step.call.arguments)),
+                observation=storable(redacted(step.observation)),
                 success=step.success,
                 started_at=step.started_at,
                 duration=step.duration,
             )
-            if step.success:
-                self.task.stage = step.call.tool
-                self.task.save(update_fields=["stage"])
-            self.save()
+            self._save(row)
         self.steps.append(step)
         if self._on_step:
             self._on_step(step)
 
-    @transaction.atomic
-    def save(self) -> None:
-        for name, value in self.stages:
+    def _show(self, stage: str, progress: dict[str, int] | None) -> None:
+        with writing(self.lease) as row:
+            if row.cancelled_by:
+                raise Cancelled(cancellation(row))
+            self.task.stage, self.task.progress = stage, progress
+            self.task.save(update_fields=["stage", "progress"])
+
+    def _save(self, row: TaskRun) -> None:
+        stages = self.stages
+        for name, value in stages:
             if value is self._stored[name]:
                 continue
             if name in ARTIFACTS:
                 replace_artifacts(self.task, ARTIFACTS[name], value or {})
             else:
-                save_snapshot(self.task, name, self.stages.model_dump(mode="json", include={name})[name])
-        self._stored = dict(self.stages)
+                save_snapshot(self.task, name, stages.model_dump(mode="json", include={name})[name])
+        self._stored = dict(stages)
         if self._ending:
-            end_task(self.task, *self._ending)
+            if stages.report and stages.manifest and stages.files is not None:
+                judged = stages.report, self.bench.module, stages.manifest, stages.files, stages.proof
+                store_report(self.task, *judged, acting_user=Program.AGENT)
+            status, conclusion = self._ending
+            end_run(row, status, redacted(conclusion), acting_user=Program.AGENT, is_reported=self._is_reported)
+            self.ended = True
 
 
-def _load_stages(task: MigrationTask) -> Stages:
+def request_of(run: TaskRun) -> Request:
+    return Request.model_validate(run.task.options | run.changes)
+
+
+def load_stages(task: MigrationTask) -> Stages:
     values = dict(task.snapshots.values_list("stage", "data"))
-    for name, kind in ARTIFACTS.items():
-        values[name] = dict(task.artifacts.filter(kind=kind).values_list("path", "content")) or None
-    return Stages.model_validate(values)
+    return Stages.model_validate(values | {name: task.files(kind) or None for name, kind in ARTIFACTS.items()})

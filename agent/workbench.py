@@ -16,7 +16,7 @@ from engine.toolchain.jvm import Jvm
 from engine.toolchain.servers import sandbox_template
 from engine.translate import translate
 from engine.translation import Translation
-from tasks.models import MigrationTask, TaskSource
+from tasks.models import MigrationTask
 
 
 class Workbench:
@@ -43,9 +43,7 @@ class Workbench:
     def module(self) -> Module:
         if self._module:
             return self._module
-        sources = list(self._task.sources.all())
-        scripts = [source.as_source_file() for source in sources if source.role == TaskSource.Role.SCRIPT]
-        loose = next((source.as_source_file() for source in sources if source.role == TaskSource.Role.STATEMENTS), None)
+        scripts, loose = self._task.read_sources()
         return read_module(scripts, self._options.dialect, loose)
 
     def translation(self, excluded: Mapping[str, str] | None) -> Translation:

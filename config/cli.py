@@ -6,9 +6,11 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from core.refusals import Refused
 from engine.errors import ProcportError
 
 FAILED = 2
@@ -78,6 +80,31 @@ def parser() -> argparse.ArgumentParser:
     add("directory", type=_path, metavar="DIR", help="a folder that migrate wrote; Maven builds in its target folder")
     add("--timeout", type=_count, default=1800, metavar="SECONDS", help="stop Maven then; 0 for never (default: 1800)")
 
+    for name, summary in [
+        ("serve", "run the whole service: API, review screens, worker and scheduler"),
+        ("web", "run only the API and the review screens"),
+        ("worker", "run only a worker and the scheduler"),
+    ]:
+        add = command(name, summary, None).add_argument
+        if name != "worker":
+            add("--port", type=_port, default=8000, metavar="N", help="0 takes a free one (default: 8000)")
+            add("--host", default="127.0.0.1", metavar="ADDRESS", help="where to listen (default: 127.0.0.1)")
+        if name != "web":
+            add("--concurrency", type=_positive, default=2, metavar="N", help="runs to work on at once (default: 2)")
+
+    add = command("token", "create the user if need be, and print an API token", None).add_argument
+    add("user", metavar="USER")
+    add("--role", required=True, choices=["client", "reviewer", "curator", "admin"], help="added to the user's roles")
+    add("--module", action="append", default=[], metavar="CODE", help="make the user a member of this module")
+    add("--renew", action="store_true", help="revoke the user's token, and print a new one")
+
+    command("password", "give a user a new random password, and print it", None).add_argument("user", metavar="USER")
+
+    add = command("retention", "archive old logs, and purge tasks that were deleted long ago", None).add_argument
+    add("--log-days", type=_days, default=180, metavar="N", help="the age at which a run's log goes (default: 180)")
+    add("--deleted-days", type=_days, default=30, metavar="N", help="how long a deleted task stays (default: 30)")
+    add("--archive", type=_path, metavar="DIR", help="the folder for the logs (default: PROCPORT_HOME/archive)")
+
     command("setup", "fetch every program and jar now, so that no later command needs the network", None)
     return procport
 
@@ -89,10 +116,13 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser refuses a file named ~draft.sql)
 
 
-def _count(text: str) -> int:
-    if not (text.isdecimal() and len(text) < 10):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from 0 to 999999999")
+def _count(text: str, least: int = 0, most: int = 999_999_999) -> int:
+    if not (text.isdecimal() and len(text) < 10 and least <= int(text) <= most):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number from {least} to {most}")
     return int(text)
+
+
+_port, _days, _positive = partial(_count, most=65535), partial(_count, most=36500), partial(_count, least=1, most=256)
 
 
 def _stop(signal_number: int, _frame: object) -> None:
@@ -100,7 +130,7 @@ def _stop(signal_number: int, _frame: object) -> None:
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, ProcportError):
+    if isinstance(error, ProcportError | Refused):
         return str(error)
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"

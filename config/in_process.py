@@ -1,37 +1,31 @@
 """Runs a task in the command's own process."""
 
 import hashlib
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from django.db import Error
 from django.utils.text import slugify
 
-from agent.stages import Request
 from config.database import migrated
 from config.terminal import Display
+from core.tracing import traced
 from engine.sql.module import Module
 from engine.translation import Translation
+from tasks.request import Request
 
 if TYPE_CHECKING:
     from agent.run import Run
 
 
 def run_here(request: Request, module: Module, directory: Path, given: Translation | None = None) -> "Run":
-    with migrated():
+    with migrated(), traced():
         # Models can be imported only once Django is set up.
         from agent.migration import new_task, run_task
-        from tasks.actions import Status, end_task
 
         task = new_task(_module_code(request.options.module, directory), request, module, given)
-        try:
-            with closing(Display()) as display:
-                return run_task(task, module=module, on_step=display.show_step, on_progress=display.show_progress)
-        except KeyboardInterrupt:
-            with suppress(Error):
-                end_task(task, Status.CANCELLED, "The command was stopped.")
-            raise
+        with closing(Display()) as display:
+            return run_task(task, module=module, on_step=display.show_step, on_progress=display.show_progress)
 
 
 def _module_code(name: str, directory: Path) -> str:

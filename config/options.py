@@ -9,40 +9,39 @@ from pathlib import Path
 from pydantic import TypeAdapter, ValidationError
 
 from engine.errors import InputError
-from engine.options import Dialect, Options, StatementOverride
-from engine.sql.decode import read_file
-
-LONGEST_MODULE_NAME = 60
-JAVA_RESERVED_WORDS = frozenset(
-    """_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
-    false final finally float for goto if implements import instanceof int interface long native new null package
-    private protected public return short static strictfp super switch synchronized this throw throws transient true
-    try void volatile while""".split()
+from engine.options import (
+    LONGEST_MODULE_NAME,
+    Dialect,
+    Options,
+    StatementOverride,
+    configured_hidden_columns,
+    module_name_from,
+    package_fault,
 )
+from engine.sql.decode import read_file
 
 
 def read_options(arguments: Namespace) -> Options:
     if arguments.stack != "mybatis":
         raise InputError(f"--stack {arguments.stack} is not supported. The only stack is mybatis.")
-    options = Options(dialect=_dialect(arguments.dialect))
+    options = Options(dialect=_dialect(arguments.dialect), hidden_columns=configured_hidden_columns())
     if arguments.module is not None:
         options.module = _checked_module(arguments.module)
     else:
         options.module = module_name(arguments.paths) or options.module
     if arguments.package is not None:
-        options.package = _checked_package(arguments.package)
-    if (words := os.environ.get("PROCPORT_HIDDEN_COLUMNS")) is not None:
-        options.hidden_columns = tuple(re.findall(r"[^\s,，]+", words))
+        if fault := package_fault(arguments.package):
+            raise InputError(f"--package {arguments.package!r}{fault}")
+        options.package = arguments.package
     if arguments.overrides:
         options.overrides = _overrides(arguments.overrides)
     return options
 
 
 def module_name(paths: list[Path]) -> str:
-    """The words of the name of the folder that holds all the scripts, from its first letter on."""
+    """After the folder that holds all the scripts."""
     folders = [os.path.abspath(path if os.path.isdir(path) else path.parent) for path in paths]  # noqa: PTH100, PTH112
-    name = "-".join(re.findall(r"[^\W_]+", Path(os.path.commonpath(folders)).name))
-    return re.sub(r"^[\d-]+", "", name)[:LONGEST_MODULE_NAME]
+    return module_name_from(Path(os.path.commonpath(folders)).name)
 
 
 def _dialect(name: str) -> Dialect:
@@ -58,17 +57,6 @@ def _checked_module(name: str) -> str:
             f"and has at most {LONGEST_MODULE_NAME} letters, digits, hyphens and underscores."
         )
     return name
-
-
-def _checked_package(package: str) -> str:
-    for part in package.split("."):
-        if part in JAVA_RESERVED_WORDS:
-            raise InputError(f"--package {package!r}: {part!r} is a reserved word in Java.")
-        if not part.isidentifier():
-            raise InputError(f"--package {package!r} is not a Java package name, such as com.example.bank.")
-    if package.split(".")[0] == "java":
-        raise InputError(f"--package {package!r}: the JVM keeps packages under java for itself.")
-    return package
 
 
 def _overrides(path: Path) -> dict[str, StatementOverride]:

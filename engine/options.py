@@ -1,5 +1,7 @@
 """What a user chooses for a migration."""
 
+import os
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -7,6 +9,13 @@ from pydantic import BaseModel, ConfigDict
 
 BOOKKEEPING_COLUMN_WORDS = ("isDelete", "createTime", "updateTime", "version")
 HIDDEN_COLUMN_WORDS = ("password", "token", "secret", "salt", *BOOKKEEPING_COLUMN_WORDS)
+LONGEST_MODULE_NAME = 60
+JAVA_RESERVED_WORDS = frozenset(
+    """_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
+    false final finally float for goto if implements import instanceof int interface long native new null package
+    private protected public return short static strictfp super switch synchronized this throw throws transient true
+    try void volatile while""".split()
+)
 
 
 class Dialect(StrEnum):
@@ -33,3 +42,23 @@ class Options(BaseModel):
     hidden_columns: tuple[str, ...] = HIDDEN_COLUMN_WORDS
     # By unit id.
     overrides: dict[str, StatementOverride] = {}
+
+
+def configured_hidden_columns() -> tuple[str, ...]:
+    words = os.environ.get("PROCPORT_HIDDEN_COLUMNS")
+    return HIDDEN_COLUMN_WORDS if words is None else tuple(re.findall(r"[^\s,，]+", words))
+
+
+def module_name_from(text: str) -> str:
+    """Its words, from the first letter on. Empty if it has none."""
+    return re.sub(r"^[\d-]+", "", "-".join(re.findall(r"[^\W_]+", text)))[:LONGEST_MODULE_NAME]
+
+
+def package_fault(package: str) -> str | None:
+    """How a sentence that starts with the package's name goes on, if it cannot be used."""
+    for part in package.split("."):
+        if part in JAVA_RESERVED_WORDS:
+            return f": {part!r} is a reserved word in Java."
+        if not part.isidentifier():
+            return " is not a Java package name, such as com.example.bank."
+    return ": the JVM keeps packages under java for itself." if package.split(".")[0] == "java" else None

@@ -1,54 +1,125 @@
 """The changes that can be made to a business module."""
 
-from dataclasses import asdict
+from collections.abc import Collection, Mapping
 from typing import Any
 
-from django.db import transaction
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+from django.db.models.functions import Now
+from django.utils.translation import gettext as _
 
+from core.audit import Program, changed, record
+from core.refusals import Conflict, Forbidden, Refused
+from core.roles import ADMINS, WRITERS, Role, has_role, require_role
 from core.text import storable
 from engine.options import Options
-from engine.sql.catalog import Catalog, Table
-from modules.models import BusinessModule, ModuleTable
+from modules.models import BusinessModule
+
+FIELDS = ("code", "name", "base_package", "source_db", "target_stack")
 
 
+def require_access(user: User, module: BusinessModule, roles: Collection[Role]) -> None:
+    require_role(user, roles)
+    if not BusinessModule.objects.visible_to(user).filter(pk=module.pk).exists():
+        raise Forbidden(_("You are not a member of the module %(code)s.") % {"code": module.code})
+
+
+def may_manage(user: User, module: BusinessModule) -> bool:
+    """Whether they choose its members, and may delete it."""
+    return has_role(user, ADMINS) or (module.created_by_id == user.pk and has_role(user, WRITERS))
+
+
+def lock_module(module: BusinessModule) -> BusinessModule:
+    if not (locked := BusinessModule.objects.select_for_update(no_key=True).filter(pk=module.pk).first()):
+        raise Conflict(_("The module was deleted."))
+    return locked
+
+
+@transaction.atomic
+def create_module(fields: Mapping[str, Any], *, acting_user: User) -> BusinessModule:
+    require_role(acting_user, WRITERS)
+    module = BusinessModule(created_by=acting_user)
+    _save(module, fields)
+    module.members.set([acting_user, *fields.get("members", ())])
+    record("module.created", module.audit_name, acting_user=acting_user, new=_state(module))
+    return module
+
+
+@transaction.atomic
+def change_module(module: BusinessModule, fields: Mapping[str, Any], *, acting_user: User) -> BusinessModule:
+    require_access(acting_user, module, WRITERS)
+    module = lock_module(module)
+    before = _state(module)
+    if fields.get("source_db", module.source_db) != module.source_db and _is_in_use(module):
+        raise Conflict(_("The source database cannot change once the module has tables or tasks."))
+    _save(module, fields)
+    if "members" in fields:
+        module.members.set(fields["members"])
+    old, new = changed(before, _state(module))
+    if "members" in new and not may_manage(acting_user, module):
+        raise Forbidden(_("Only the module's creator or an admin chooses its members."))
+    if new:
+        record("module.changed", module.audit_name, acting_user=acting_user, old=old, new=new)
+    return module
+
+
+@transaction.atomic
+def delete_module(module: BusinessModule, *, acting_user: User) -> None:
+    """Its code is free again at once. The retention command removes its rows."""
+    require_access(acting_user, module, WRITERS)
+    if not may_manage(acting_user, module):
+        raise Forbidden(_("Only the module's creator or an admin deletes it."))
+    module = lock_module(module)
+    if module.tasks.exists():
+        raise Conflict(_("The module has tasks. Delete them first."))
+    BusinessModule.objects.filter(pk=module.pk).update(deleted_at=Now())
+    record("module.deleted", module.audit_name, acting_user=acting_user, old=_state(module))
+
+
+@transaction.atomic
+def add_member(code: str, user: User) -> None:
+    """For the command line."""
+    if not (module := BusinessModule.objects.select_for_update(no_key=True).filter(code=code).first()):
+        raise Refused(f"There is no module {code!r}.")
+    before = _state(module)
+    module.members.add(user)
+    old, new = changed(before, _state(module))
+    if new:
+        record("module.changed", module.audit_name, acting_user=Program.COMMAND, old=old, new=new)
+
+
+@transaction.atomic
 def register_module(code: str, options: Options) -> BusinessModule:
-    """Create the module with this code, or bring it up to date."""
+    """For the command line: create the module with this code, or bring it up to date."""
     fields = {
         "name": options.module,
         "base_package": options.package,
         "source_db": options.dialect,
         "target_stack": options.stack,
     }
-    return BusinessModule.objects.update_or_create(code=code, defaults=storable(fields))[0]
+    before = BusinessModule.objects.filter(code=code).values(*fields).first()
+    module = BusinessModule.objects.update_or_create(code=code, defaults=storable(fields))[0]
+    old, new = changed(before or {}, fields)
+    if new:
+        action = "module.changed" if before else "module.created"
+        record(action, module.audit_name, acting_user=Program.COMMAND, old=old, new=new)
+    return module
 
 
-@transaction.atomic
-def replace_tables(module: BusinessModule, catalog: Catalog) -> None:
-    # Two tasks of one module may get here together.
-    BusinessModule.objects.select_for_update().get(pk=module.pk)
-    module.tables.all().delete()
-    ModuleTable.objects.bulk_create(
-        ModuleTable(
-            module=module,
-            schema_name=storable(table.schema),
-            name=storable(table.name),
-            raw_ddl=storable(table.span.text),
-            parsed_schema=storable(_parsed_schema(table)),
-        )
-        for table in catalog.tables.values()
-        if table.kind != "temporary"
-    )
+def _save(module: BusinessModule, fields: Mapping[str, Any]) -> None:
+    for name in fields.keys() & FIELDS:
+        setattr(module, name, fields[name])
+    try:
+        with transaction.atomic():
+            module.save()
+    except IntegrityError:
+        raise Conflict(_("There is a module with the code %(code)s already.") % {"code": module.code}) from None
 
 
-def _parsed_schema(table: Table) -> dict[str, Any]:
-    return {
-        "kind": table.kind,
-        "comment": table.comment,
-        "columns": [
-            {**vars(column), "type": str(column.type), "collation": column.type.collation} for column in table.columns
-        ],
-        "primary_key": table.primary_key,
-        "unique_keys": table.unique_keys,
-        "foreign_keys": [asdict(key) for key in table.foreign_keys],
-        "checks": [asdict(check) for check in table.checks],
-    }
+def _is_in_use(module: BusinessModule) -> bool:
+    return module.scripts.exists() or module.tasks.exists()
+
+
+def _state(module: BusinessModule) -> dict[str, Any]:
+    members = sorted(module.members.values_list("username", flat=True))
+    return {name: getattr(module, name) for name in FIELDS} | {"members": members}

@@ -1,4 +1,27 @@
+from typing import ClassVar
+
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxLengthValidator
 from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from core.roles import ADMINS, Visitor, has_role
+from engine.options import package_fault
+from engine.sql.source import SourceFile
+
+
+def validate_package(package: str) -> None:
+    if fault := package_fault(package):
+        raise ValidationError(f"{package!r}{fault}")
+
+
+class Modules(models.Manager["BusinessModule"]):
+    def get_queryset(self) -> models.QuerySet["BusinessModule"]:
+        return super().get_queryset().filter(deleted_at=None)
+
+    def visible_to(self, user: Visitor) -> models.QuerySet["BusinessModule"]:
+        return self.all() if has_role(user, ADMINS) else self.filter(members=user.pk or 0)
 
 
 class BusinessModule(models.Model):
@@ -11,25 +34,70 @@ class BusinessModule(models.Model):
     class TargetStack(models.TextChoices):
         MYBATIS = "mybatis", "MyBatis"
 
-    code = models.SlugField(max_length=100, unique=True)
-    name = models.TextField()
-    base_package = models.TextField()
-    source_db = models.CharField(max_length=20, choices=SourceDatabase)
-    target_stack = models.CharField(max_length=20, choices=TargetStack, default=TargetStack.MYBATIS)
-    created_at = models.DateTimeField(auto_now_add=True)
+    code = models.SlugField(_("code"), max_length=100)
+    # The columns have no limit, since the command line sets none.
+    name = models.CharField(_("name"), validators=[MaxLengthValidator(200)])
+    base_package = models.CharField(_("Java package"), validators=[MaxLengthValidator(200), validate_package])
+    source_db = models.CharField(_("source database"), max_length=20, choices=SourceDatabase)
+    target_stack = models.CharField(_("target stack"), max_length=20, choices=TargetStack, default=TargetStack.MYBATIS)
+    members = models.ManyToManyField(User, related_name="modules", blank=True, verbose_name=_("members"))
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
+    created_at = models.DateTimeField(_("created at"), auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True, editable=False)
+
+    objects: ClassVar[Modules] = Modules()
+    with_deleted: ClassVar[models.Manager["BusinessModule"]] = models.Manager()
+
+    class Meta:
+        verbose_name = _("module")
+        verbose_name_plural = _("modules")
+        constraints = (
+            models.UniqueConstraint(fields=("code",), condition=models.Q(deleted_at=None), name="one_module_per_code"),
+        )
 
     def __str__(self) -> str:
         return self.code
 
+    @property
+    def audit_name(self) -> str:
+        return f"module {self.code}"
 
-class ModuleTable(models.Model):
-    module = models.ForeignKey(BusinessModule, models.CASCADE, related_name="tables")
-    schema_name = models.TextField(blank=True)
+
+class SchemaScript(models.Model):
+    """DDL as it was posted, less what was since replaced, and with the corrections. Tables are read from these."""
+
+    module = models.ForeignKey(BusinessModule, models.CASCADE, related_name="scripts")
     name = models.TextField()
-    raw_ddl = models.TextField()
-    parsed_schema = models.JSONField()
+    encoding = models.CharField(max_length=64)
+    text = models.TextField()
 
     class Meta:
+        ordering = ("pk",)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_source_file(self) -> SourceFile:
+        return SourceFile(self.name, self.text, self.encoding)
+
+
+class ModuleTable(models.Model):
+    class ParseSource(models.TextChoices):
+        RULE = "rule", _("rule")
+        MODEL = "model", _("model")
+        MANUAL = "manual", _("corrected by hand")
+
+    module = models.ForeignKey(BusinessModule, models.CASCADE, related_name="tables", verbose_name=_("module"))
+    schema_name = models.TextField(_("schema"), blank=True)
+    name = models.TextField(_("name"))
+    # A correction leaves it as it was posted.
+    raw_ddl = models.TextField(_("DDL as posted"))
+    parsed_schema = models.JSONField(_("parsed schema"))
+    parse_source = models.CharField(_("parsed by"), max_length=20, choices=ParseSource, default=ParseSource.RULE)
+
+    class Meta:
+        verbose_name = _("table")
+        verbose_name_plural = _("tables")
         ordering = ("schema_name", "name")
         constraints = (models.UniqueConstraint(fields=("module", "schema_name", "name"), name="one_table_per_name"),)
 

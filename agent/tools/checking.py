@@ -1,13 +1,12 @@
 """The tools that judge the Java: gates, compiler and proof."""
 
 from agent.loop import Arguments, Refusal
+from agent.proving import prove_task
 from agent.run import Run
 from agent.tools.culprits import culprits
 from agent.tools.define import COMPILED, GENERATED, PARSED, REVIEWED, tool
 from engine.gates.review import review
 from engine.proof.calls import resolve_cases
-from engine.proof.prove import Prover
-from engine.proof.searcher import Search
 from engine.report.verdicts import counted, listed
 
 
@@ -45,7 +44,7 @@ def compile_java(run: Run, arguments: Arguments) -> str:
     assert stages.manifest and stages.files is not None
     compilation = run.bench.jvm.compile(stages.files)
     blamed = {}
-    if run.request.generate and not compilation.ok:
+    if run.request.may_leave_out_units and not compilation.ok:
         blamed = culprits(run.bench, stages.manifest, stages.files, compilation, stages.excluded or {})
     stages.compilation = compilation
     stages.void_report()
@@ -61,20 +60,8 @@ def compile_java(run: Run, arguments: Arguments) -> str:
 def verify_behavior(run: Run, arguments: Arguments) -> str:
     """Find cases, run them and the supplied ones on the original and on the Java, compare, and measure coverage."""
     stages = run.stages
-    assert stages.manifest and stages.files is not None
-    bench, request = run.bench, run.request
-    excluded, stored = stages.excluded or request.excluded, stages.generated or request.generated
-    with Prover(
-        bench.module,
-        request.options,
-        stages.manifest,
-        request.cases,
-        search=Search(request.budget, request.seed, excluded, stored),
-        probed=bench.probed(excluded),
-        servers=bench.sandboxes().result(),
-    ) as prover:
-        proof = prover.judge(stages.files, bench.jvm, progress=run.on_progress)
-        stages.proof, stages.generated = proof, prover.stored
+    proof, stages.generated = prove_task(run)
+    stages.proof = proof
     stages.void_report()
     if not (results := [case for unit in proof.units.values() for case in unit.cases]):
         return "There are no cases to run."
@@ -82,5 +69,5 @@ def verify_behavior(run: Run, arguments: Arguments) -> str:
 
 
 def _set_aside(run: Run, reasons: dict[str, str]) -> None:
-    if run.request.generate and reasons.keys() - (run.stages.excluded or {}).keys():
+    if run.request.may_leave_out_units and reasons.keys() - (run.stages.excluded or {}).keys():
         run.stages.exclude(reasons)

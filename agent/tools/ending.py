@@ -6,6 +6,7 @@ from agent.loop import Arguments, Refusal
 from agent.run import Run, Status
 from agent.tools.define import COMPILED, PROVED, REPORTED, REVIEWED, tool
 from engine.findings import Finding
+from engine.java import junit
 from engine.report.build import build_report
 from engine.report.render import render
 from engine.report.verdicts import counted
@@ -29,10 +30,17 @@ def generate_report(run: Run, arguments: Arguments) -> str:
     """Give each unit its verdict, and write the reports. Any later check voids them."""
     stages, request = run.stages, run.request
     assert stages.manifest and stages.files is not None and stages.gates and stages.compilation
-    manifest = stages.manifest
+    manifest = stages.manifest.model_copy(deep=bool(request.rejections))
     if stages.fault:
-        fault = Finding(code="internal-fault", severity="review", message=stages.fault)
-        manifest = manifest.model_copy(update={"findings": [*manifest.findings, fault]})
+        manifest.findings = [
+            *manifest.findings,
+            Finding(code="internal-fault", severity="review", message=stages.fault),
+        ]
+    units = {unit.id: unit for unit in manifest.units}
+    for rejection in request.rejections:
+        units.get(rejection.unit, manifest).findings.append(
+            Finding(code="rejected", severity="review", message=str(rejection))
+        )
     report = build_report(
         run.bench.module,
         request.options,
@@ -45,6 +53,9 @@ def generate_report(run: Run, arguments: Arguments) -> str:
         cases=request.cases,
         edited=request.edited,
     )
+    if request.generate and stages.proof:
+        proved = run.bench.module, request.options, stages.manifest, stages.files, stages.proof
+        stages.test_files = junit.test_files(*proved, with_user_values=request.export_user_values)
     stages.report, stages.report_files = report, render(report)
     return f"Reported on {counted(len(report.units), 'unit')}."
 

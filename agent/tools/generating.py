@@ -8,7 +8,8 @@ from engine.errors import InputError
 from engine.proof.calls import resolve_cases
 from engine.report.verdicts import counted, listed
 from engine.translation import Manifest, Unit
-from modules.actions import replace_tables
+from modules.tables import show_tables
+from tasks.request import Rejection
 
 CAUSES_SHOWN = 5
 
@@ -17,7 +18,8 @@ CAUSES_SHOWN = 5
 def sql_parse(run: Run, arguments: Arguments) -> str:
     """Read the task's scripts into tables and routines. Call it first."""
     module = run.bench.module
-    replace_tables(run.task.module, module.catalog)
+    if run.is_command:
+        show_tables(run.task.module, module.catalog.tables.values())
     tables = [table.name for table in module.catalog.tables.values() if table.kind == "table"]
     run.stages.parsed = Parsed(tables=tables, routines=[routine.id for routine in module.routines])
     found = f"{counted(len(tables), 'table')} and {counted(len(module.routines), 'routine')}"
@@ -30,7 +32,7 @@ def generate_plan(run: Run, arguments: Arguments) -> str:
     manifest = run.bench.translation(run.stages.excluded).manifest
     _require_units(run, manifest)
     resolve_cases(run.request.cases, run.bench.module, manifest)
-    run.stages.plan = [_plan(unit) for unit in manifest.units]
+    run.stages.plan = [_plan(unit, run.request.rejections) for unit in manifest.units]
     methods = sum(unit.binding is not None for unit in manifest.units)
     return f"Planned {counted(methods, 'method')} for {counted(len(manifest.units), 'unit')}."
 
@@ -43,11 +45,12 @@ def generate_code(run: Run, arguments: Arguments) -> str:
     if run.request.verify and (run.request.budget or run.request.cases):
         # The proof's second JVM compiles on the other core meanwhile.
         run.bench.probed(stages.excluded or {}).warm_up()
-    files = run.bench.jvm.format(translation.files)
+    files = run.bench.jvm.format(translation.files) | run.request.edits
     stages.void_code()
     stages.manifest, stages.files = translation.manifest, files
     left_out = f", leaving out {counted(len(stages.excluded), 'unit')}" if stages.excluded else ""
-    return f"Generated {counted(len(files), 'file')}{left_out}."
+    kept = f", and kept {counted(len(edits), 'edited file')}" if (edits := run.request.edits) else ""
+    return f"Generated {counted(len(files), 'file')}{left_out}{kept}."
 
 
 def _require_units(run: Run, manifest: Manifest) -> None:
@@ -61,7 +64,7 @@ def _require_units(run: Run, manifest: Manifest) -> None:
     raise InputError("\n".join(causes))
 
 
-def _plan(unit: Unit) -> UnitPlan:
+def _plan(unit: Unit, rejections: list[Rejection]) -> UnitPlan:
     method, inputs, outputs = None, [], []
     if binding := unit.binding:
         method = f"{binding.java_class}.{binding.method}"
@@ -70,6 +73,7 @@ def _plan(unit: Unit) -> UnitPlan:
         outputs += [*binding.out, *(result_set.accessor or result_set.shape for result_set in binding.result_sets)]
     risks = [unit.reason] if unit.reason else []
     risks += [finding.message for finding in unit.findings if finding.severity != "info"]
+    risks += [str(rejection) for rejection in rejections if rejection.unit in (unit.id, "")]
     return UnitPlan(
         id=unit.id, kind=unit.kind, method=method, inputs=inputs, outputs=outputs, features=unit.features, risks=risks
     )

@@ -1,16 +1,15 @@
 from argparse import Namespace
 
-from agent.stages import Request
 from config.in_process import run_here
 from config.options import read_options
 from config.terminal import show_outcome, show_unread
-from engine.java import junit
 from engine.proof.cases import read_cases
 from engine.proof.search.finder import DEFAULT_BUDGET
 from engine.proof.searcher import Search
 from engine.sql.decode import read_file, unread_files
 from engine.sql.reader import read_files, read_module
 from engine.workspace import Workspace, check_writable, write_workspace
+from tasks.request import Request
 
 
 def run(arguments: Namespace) -> int:
@@ -23,15 +22,19 @@ def run(arguments: Namespace) -> int:
     module = read_module(scripts, options.dialect, loose)
 
     budget = DEFAULT_BUDGET if arguments.budget is None else arguments.budget
-    request = Request(options=options, cases=cases, verify=not arguments.no_verify, budget=budget, seed=arguments.seed)
+    request = Request(
+        options=options,
+        cases=cases,
+        verify=not arguments.no_verify,
+        budget=budget,
+        seed=arguments.seed,
+        export_user_values=arguments.export_user_values,
+    )
     ended = run_here(request, module, arguments.out)
     stages = ended.stages
     if stages.manifest and stages.files and stages.report_files:
         search = Search(budget, request.seed, stages.excluded or {}, stages.generated)
         workspace = Workspace(options, scripts, loose, cases, stages.manifest, stages.files, search)
-        beside = dict(stages.report_files)
-        if stages.proof:
-            proved = module, options, stages.manifest, stages.files, stages.proof
-            beside |= junit.test_files(*proved, with_user_values=arguments.export_user_values)
+        beside = stages.report_files | (stages.test_files or {})
         write_workspace(arguments.out, workspace, beside, force=arguments.force)
     return show_outcome(stages.report, ended.task.conclusion, arguments.out)

@@ -1,6 +1,5 @@
 from argparse import Namespace
 
-from agent.stages import Request
 from config.in_process import run_here
 from config.terminal import show_outcome
 from engine.proof.calls import resolve_cases
@@ -8,6 +7,7 @@ from engine.proof.cases import read_cases
 from engine.sql.reader import read_module
 from engine.translation import Translation
 from engine.workspace import check_manifest, checking, write_reports
+from tasks.request import Request
 
 
 def run(arguments: Namespace) -> int:

@@ -6,13 +6,10 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_by_name
 
 from engine.options import Dialect
 from engine.proof.cases import Case, write_cases
+from engine.report.highlighting import highlighted_lines
 from engine.report.model import Report
 from engine.report.outcomes import shown, side_by_side
 from engine.report.verdicts import REQUIRED_COVERAGE, VERDICTS, counted, listed, percent
@@ -90,7 +87,7 @@ def _environment(html: bool) -> Environment:
         "shown": shown,
         "side_by_side": side_by_side,
         "percent": percent,
-        "highlighted": _highlighted_lines,
+        "highlighted": highlighted_lines,
         "fenced": _fenced,
     }
     return environment
@@ -106,15 +103,3 @@ def _markdown_text(value: object) -> str:
 def _fenced(text: str, language: str) -> Markup:
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return Markup(f"{fence}{language}\n{text}\n{fence}")
-
-
-@cache
-def _lexer(language: str) -> Lexer:
-    return get_lexer_by_name(language, stripnl=False)
-
-
-def _highlighted_lines(text: str, language: str) -> list[Markup]:
-    html = highlight(text, _lexer(language), HtmlFormatter(nowrap=True))
-    # Blanks and plain names have no colour, and their spans would double the page's size.
-    html = re.sub(r'<span class="(?:w|n|p|o)">([^<]*)</span>', r"\1", html)
-    return [Markup(line) for line in html.removesuffix("\n").split("\n")]

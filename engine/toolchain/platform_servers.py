@@ -19,7 +19,7 @@ def database_url() -> AbstractContextManager[str]:
 
 
 def redis_url() -> AbstractContextManager[str]:
-    return _configured_or_private("REDIS_URL", "redis", _launch_redis)
+    return _configured_or_private("REDIS_URL", "redis", launch_redis)
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def _launch_postgres(folder: Path, account: Account) -> Launch:
     return Launch(command, account, url, "ready to accept connections", signal.SIGINT, sockets)
 
 
-def _launch_redis(folder: Path, account: Account) -> Launch:
+def launch_redis(folder: Path, account: Account) -> Launch:
     server = program("redis-server")
     sockets = _socket_folder(account)
     socket = sockets / "redis.sock"

@@ -1,10 +1,10 @@
 import pytest
 
 from agent.migration import new_task
-from agent.stages import Request
 from engine.options import Dialect, Options
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
+from tasks.request import Request
 
 SCRIPT = """
 CREATE TABLE account (

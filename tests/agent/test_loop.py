@@ -8,20 +8,20 @@ from django.core.management import call_command
 
 from agent import workbench
 from agent.loop import Call, run_loop
+from agent.migration import own_run
 from agent.policy import fixed_policy
 from agent.run import Run
 from agent.tools import MIGRATION_TOOLS
 from engine.errors import ToolError
 from engine.proof.cases import Case
-from tasks.actions import start_task
+from tasks.leases import Lease
 from tasks.models import MigrationTask
 
 GIVE_UP = Call("request_human_review", {"reason": "Enough."})
 
 
 def drive(task, driver, **limits):
-    start_task(task)
-    run = Run(task)
+    run = Run(own_run(task))
     with closing(run.bench):
         run_loop(MIGRATION_TOOLS, run, driver, **limits)
     return MigrationTask.objects.get(pk=task.pk)
@@ -116,7 +116,7 @@ def test_a_nul_is_cleaned_from_the_log_and_kept_in_cases(make_task):
     task = drive(make_task(cases=[case]), scripted(Call("x\0", {"k\0": ["v\0"]}, "t\0")))
     row = task.log.first()
     assert (row.tool, row.input, row.thought) == ("x\ufffd", {"k\ufffd": ["v\ufffd"]}, "t\ufffd")
-    run = Run(task)
+    run = Run(Lease(task.runs.get()))
     run.bench.close()
     assert run.request.cases == [case]
 

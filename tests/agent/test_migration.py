@@ -4,11 +4,10 @@ import re
 
 import pytest
 
-from agent import workbench
+from agent import proving, workbench
 from agent.loop import Call
 from agent.migration import run_task
 from agent.policy import fixed_policy
-from agent.tools import checking
 from engine.proof.cases import Case
 from engine.translate import translate
 from tasks.models import MigrationTask
@@ -33,7 +32,7 @@ def spoil(monkeypatch, unit_id, change):
     monkeypatch.setattr(workbench, "translate", faulty_translate)
 
 
-def test_a_stopped_run_resumes_from_its_rows_and_completes(make_task):
+def test_a_stopped_command_is_cancelled_and_its_rows_are_enough_to_go_on(make_task):
     def stop_before_compiling(run):
         if run.stages.gates:
             raise KeyboardInterrupt
@@ -43,11 +42,11 @@ def test_a_stopped_run_resumes_from_its_rows_and_completes(make_task):
     with pytest.raises(KeyboardInterrupt):
         run_task(task, stop_before_compiling)
     task = MigrationTask.objects.get(pk=task.pk)
-    assert (task.status, task.stage) == ("running", "review_code")
+    assert (task.status, task.stage) == ("cancelled", "review_code")
 
     run = run_task(task)
     assert task.status == run.stages.report.status == "completed"
-    assert list(task.log.values_list("round", "tool")) == list(enumerate([*TO_THE_REPORT, "finish_migration"], 1))
+    assert list(task.log.values_list("tool", flat=True)) == [*TO_THE_REPORT, "finish_migration"]
     snapshots = dict(task.snapshots.values_list("stage", "data"))
     assert set(snapshots) == {"parsed", "plan", "manifest", "gates", "compilation", "report"}
     plan = next(unit for unit in snapshots["plan"] if unit["id"] == "twice")
@@ -91,7 +90,7 @@ def test_a_unit_that_does_not_compile_is_left_out_with_its_callers(make_task, mo
 
 
 def test_a_broken_proof_still_leaves_a_report_that_names_it(make_task, monkeypatch):
-    monkeypatch.setattr(checking, "Prover", lambda *arguments, **options: 1 / 0)
+    monkeypatch.setattr(proving, "Prover", lambda *arguments, **options: 1 / 0)
     run = run_task(make_task(verify=True, cases=[Case(name="one", routine="twice", args={"n": 1})]))
     assert run.task.status == run.stages.report.status == "needs_review"
     assert set(verdicts(run).values()) == {"compiled"}

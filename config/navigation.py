@@ -1,0 +1,36 @@
+"""The admin's sidebar."""
+
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from core.roles import ADMINS, has_role
+
+
+def navigation(request: HttpRequest) -> list[dict[str, Any]]:
+    def item(title: str, icon: str, route: str) -> dict[str, Any]:
+        link = reverse(route)
+        is_here = request.path == link if route == "admin:index" else request.path.startswith(link)
+        return {"title": title, "icon": icon, "link": link, "active": is_here}
+
+    work = [
+        item(_("Dashboard"), "bar_chart", "admin:index"),
+        item(_("Review queue"), "fact_check", "admin:tasks_taskunit_changelist"),
+        item(_("Tasks"), "swap_horiz", "admin:tasks_migrationtask_changelist"),
+        item(_("Modules"), "deployed_code", "admin:modules_businessmodule_changelist"),
+        item(_("Tables"), "table", "admin:modules_moduletable_changelist"),
+        item("API", "api", "docs"),
+    ]
+    administration = [
+        item(_("Users"), "group", "admin:auth_user_changelist"),
+        item(_("Webhooks"), "webhook", "admin:core_webhook_changelist"),
+        item(_("Deliveries"), "outbox", "admin:core_delivery_changelist"),
+        item(_("Audit trail"), "history", "admin:core_auditentry_changelist"),
+    ]
+    groups: list[dict[str, Any]] = [
+        {"items": work},
+        {"title": _("Administration"), "separator": True, "items": administration},
+    ]
+    return groups if has_role(request.user, ADMINS) else groups[:1]

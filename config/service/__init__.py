@@ -1,0 +1,1 @@
+"""The service's processes, and the command that keeps them running."""

@@ -1,0 +1,32 @@
+"""Looks after runs and the outbox. It needs only PostgreSQL, and any number of them may run at once."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.db import connection
+
+from core.outbox import deliver_due
+from tasks.runs import resend_waiting_runs, take_back_lost_runs
+
+logger = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_ROUNDS = 1
+
+
+def run() -> None:
+    # A slow webhook must not hold up a lost run.
+    threading.Thread(target=_repeat, args=[deliver_due], daemon=True).start()
+    _repeat(take_back_lost_runs, resend_waiting_runs)
+
+
+def _repeat(*chores: Callable[[], None]) -> None:
+    while True:
+        for chore in chores:
+            try:
+                chore()
+            except Exception:
+                logger.exception("%s failed, and will be tried again.", chore.__name__)
+                connection.close()
+        time.sleep(SECONDS_BETWEEN_ROUNDS)

@@ -1,0 +1,1 @@
+"""The routes of tasks, and those of a module that make or gather tasks."""

@@ -1,0 +1,97 @@
+"""What is downloaded: one task's project, or all that a module has accepted."""
+
+import json
+import tempfile
+from pathlib import Path
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from core.refusals import Conflict
+from engine.errors import InputError
+from engine.merging.merge import Part, merge_projects
+from engine.proof.searcher import Search
+from engine.translation import Manifest
+from engine.workspace import Workspace, write_workspace
+from modules.models import BusinessModule
+from tasks.models import Artifact, MigrationTask
+from tasks.models.review import Review
+from tasks.request import Request
+from tasks.state import Status, lock_task, require_at_rest
+from tasks.units import latest_decisions, to_review
+
+Kind = Artifact.Kind
+ACCEPTED = (Status.COMPLETED, Status.APPROVED)
+_UNVALIDATED = """# Not validated
+
+These files have no report: they were edited since the last one, or their run did not get that far.
+Run `procport verify` on this folder, or validate the task.
+"""
+
+
+def current_report(task: MigrationTask, name: str) -> str:
+    require_at_rest(task)
+    if task.is_edited:
+        raise Conflict(_("A file was edited since the last report. Validate the task."))
+    if not (report := task.artifacts.filter(kind=Kind.REPORT, path=name).first()):
+        raise Conflict(" ".join([_("The task has no report."), task.conclusion]).strip())
+    return report.content
+
+
+def task_project(task: MigrationTask) -> dict[str, str]:
+    """The folder that `procport migrate` would have written, so that `verify` and `test` work on it."""
+    with transaction.atomic():
+        lock_task(task)
+        require_at_rest(task)
+        if not (manifest := task.snapshot("manifest")):
+            raise Conflict(_("The task has no project yet. Start or retry it first."))
+        request = Request.model_validate(task.options)
+        search = Search(request.budget, request.seed, task.snapshot("excluded") or {}, task.snapshot("generated"))
+        files, reports = task.files(Kind.PROJECT), {} if task.is_edited else task.files(Kind.REPORT)
+        beside = task.files(Kind.TEST) | (reports or {"NOT-VALIDATED.md": _UNVALIDATED})
+        beside["review.json"] = _review_record(task)
+    scripts, loose = task.read_sources()
+    workspace = Workspace(
+        request.options, scripts, loose, request.cases, Manifest.model_validate(manifest), files, search
+    )
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        write_workspace(folder, workspace, beside)
+        written = (path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes().decode() for path in written}
+
+
+def module_project(module: BusinessModule) -> dict[str, str]:
+    parts = [part for task in module.tasks.filter(status__in=ACCEPTED).order_by("pk") if (part := _part(task))]
+    if not parts:
+        raise Conflict(_("The module has no completed or approved task."))
+    try:
+        return merge_projects(parts).files
+    except InputError as error:
+        raise Conflict(str(error)) from None
+
+
+def _review_record(task: MigrationTask) -> str:
+    """The reports are the run's, and know nothing of what people decided afterwards."""
+    decisions = latest_decisions(task)
+    units = []
+    for unit in to_review(task):
+        units.append({"id": unit.key, "hash": unit.content_hash, "review": unit.review})
+        if unit.review != Review.PENDING:
+            decision = decisions[unit.key]
+            units[-1] |= {
+                "reviewer": decision.reviewer,
+                "comment": decision.comment,
+                "at": decision.created_at.isoformat(),
+            }
+    return json.dumps({"task": task.pk, "status": task.status, "units": units}, ensure_ascii=False, indent=2) + "\n"
+
+
+@transaction.atomic
+def _part(task: MigrationTask) -> Part | None:
+    """Under the lock, so that the files are the very ones that were accepted."""
+    lock_task(task)
+    if task.status not in ACCEPTED:
+        return None
+    manifest = Manifest.model_validate(task.snapshot("manifest"))
+    return Part(str(task), task.options["options"]["package"], manifest, task.files(Kind.PROJECT))

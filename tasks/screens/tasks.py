@@ -1,0 +1,186 @@
+"""The list of tasks, a task's page, and the pages of its files."""
+
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.db import transaction
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.shortcuts import get_object_or_404, redirect
+from django.template.loader import render_to_string
+from django.urls import URLPattern, reverse
+from django.utils.translation import gettext_lazy as _
+
+from core.roles import REVIEWERS, WRITERS, has_role
+from core.screens.base import Screen, attempt, badge, require, user_of
+from core.screens.fields import CodeField
+from tasks import actions
+from tasks.files import PROJECT, edit_file, files_after, is_editable, standing_edits
+from tasks.models import MigrationTask
+from tasks.screens.changes import changes, language_of
+from tasks.screens.decisions import DONE, decide
+from tasks.screens.launching import MigrationForm, launch
+from tasks.screens.queue import LEVELS, risk_badge, task_url
+from tasks.screens.unit_view import code_lines, unit_view
+
+_TASK_CHOICES = {
+    "start": (actions.start, _("The task is queued.")),
+    "cancel": (actions.cancel, _("The task stops before its next step.")),
+    "validate": (actions.validate, _("A validation is queued.")),
+}
+_DECISIONS_SHOWN = 30
+
+
+class FileForm(forms.Form):
+    content = CodeField(34, label="")
+    version = forms.IntegerField(widget=forms.HiddenInput, min_value=0)
+
+
+class TaskScreen(Screen):
+    adders = WRITERS
+    list_display = ("name", "module", "shown_status", "shown_verdicts", "shown_risk", "created_by", "created_at")
+    list_filter = ("status", ("module", admin.RelatedOnlyFieldListFilter))
+    search_fields = ("title",)
+    ordering = ("-pk",)
+    list_fullwidth = True
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[MigrationTask]:
+        return (
+            MigrationTask.objects.visible_to(request.user)
+            .select_related("module", "created_by")
+            .defer("options", "risks")
+        )
+
+    def get_urls(self) -> list[URLPattern]:
+        pages = {"act": self.act_view, "file": self.file_view, "diff": self.diff_view}
+        return [*(self.route(name, view) for name, view in pages.items()), *super().get_urls()]
+
+    @admin.display(description=_("task"), ordering="pk")
+    def name(self, task: MigrationTask) -> str:
+        return f"#{task.pk} {task.title}"
+
+    @admin.display(description=_("status"), ordering="status")
+    def shown_status(self, task: MigrationTask) -> str:
+        return badge(task.status, task.get_status_display())
+
+    @admin.display(description=_("verdicts"))
+    def shown_verdicts(self, task: MigrationTask) -> str:
+        return render_to_string("screens/parts/verdicts.html", {"task": task})
+
+    @admin.display(description=_("risk"), ordering="risk")
+    def shown_risk(self, task: MigrationTask) -> str:
+        return risk_badge(task.risk) if task.risk else ""
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        user = user_of(request)
+        make = partial(MigrationForm, user=user, initial={"module": request.GET.get("module")})
+        return self.form_page(
+            request, _("New migration"), make, lambda given: task_url(launch(given, user).pk), submit=_("Create")
+        )
+
+    def delete_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        task = self.row(request, object_id)
+
+        def save(given: dict[str, Any]) -> str:
+            actions.delete_task(task, acting_user=user_of(request))
+            return reverse("admin:tasks_migrationtask_changelist")
+
+        title = _("Delete %(name)s?") % {"name": self.name(task)}
+        return self.form_page(request, title, forms.Form, save, back=task_url(task.pk), submit=_("Delete"))
+
+    def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
+        task, user = self.row(request, object_id), user_of(request)
+        units = list(
+            task.units.select_related("claimed_by").defer("detail", "reached_lines").order_by("-risk", "position")
+        )
+        asked = (each for each in units if str(each.pk) == request.GET.get("unit"))
+        unit = next(asked, None) or next(
+            (each for each in units if each.review == "pending"), units[0] if units else None
+        )
+        edited = standing_edits(task)
+        paths = task.artifacts.filter(kind=PROJECT).values_list("path", flat=True)
+        return self.page(
+            request,
+            "task",
+            self.name(task),
+            task=task,
+            units=units,
+            unit=unit,
+            shown=unit_view(unit, task.module.source_db) if unit and unit.detail else None,
+            risks=[(risk, LEVELS[risk["level"]]) for risk in task.risks],
+            rounds=task.log.select_related("run").defer("run__changes"),
+            runs=task.runs.select_related("requested_by").defer("changes"),
+            files=sorted(
+                ((path, path in edited) for path in paths), key=lambda file: (not file[1], "/support/" in file[0])
+            ),
+            decisions=task.decisions.order_by("-pk")[:_DECISIONS_SHOWN],
+            # That of a decision which was just refused.
+            comment=request.session.pop("comment", ""),
+            may_review=has_role(user, REVIEWERS) and task.is_reviewable,
+            is_own=task.created_by_id == user.pk and not settings.AUTHORS_MAY_APPROVE,
+            has_report=task.is_reviewable and not task.is_edited and task.artifacts.filter(path="report.html").exists(),
+        )
+
+    def act_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        """`do` is the button: a choice for the ticked units, or one that ends in `-task`."""
+        task, user = self.row(request, object_id), user_of(request)
+        if request.method != "POST":
+            return HttpResponseNotAllowed(["POST"])
+        require(request, WRITERS)
+        choice, _dash, scope = request.POST.get("do", "").partition("-")
+        ticked = set(request.POST.getlist("units"))
+        if choice in _TASK_CHOICES:
+            action, done = _TASK_CHOICES[choice]
+            attempt(request, partial(action, task, acting_user=user), str(done))
+        elif choice in DONE:
+            keys = None if scope else [key for pk, key in task.units.values_list("pk", "key") if str(pk) in ticked]
+            if not attempt(request, partial(decide, choice, task, keys, request.POST.dict(), user), str(DONE[choice])):
+                request.session["comment"] = request.POST.get("comment", "")
+        return redirect(_back_to(task, request.POST.get("unit", "")))
+
+    def file_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        task, path = self.row(request, object_id), request.GET.get("path", "")
+        versions = list(task.versions.filter(path=path).order_by("-number"))
+        if not versions or versions[0].content is None:
+            raise Http404
+        title, content = path.rpartition("/")[2], versions[0].content
+        shown: dict[str, Any] = {"task": task, "path": path, "versions": versions, "back": task_url(task.pk)}
+        if request.method != "POST" and not (has_role(request.user, WRITERS) and is_editable(path)):
+            return self.page(request, "file", title, lines=code_lines(content, language_of(path)), **shown)
+
+        @transaction.atomic
+        def save(given: dict[str, Any]) -> str:
+            edit_file(task, path, given["content"], given["version"], acting_user=user_of(request))
+            if "validate" in request.POST:
+                actions.validate(task, acting_user=user_of(request))
+            messages.success(request, _("Saved."))
+            return _back_to(task, request.GET.get("unit", ""))
+
+        make = partial(FileForm, initial={"content": content, "version": versions[0].number})
+        return self.form_page(request, title, make, save, "file", **shown)
+
+    def diff_view(self, request: HttpRequest, object_id: int) -> HttpResponse:
+        """Between the ends of two runs, or one and the present files; with `path`, what one `version` changed."""
+        task = self.row(request, object_id)
+        runs = {str(run.number): run for run in task.runs.exclude(finished_at=None).defer("changes")}
+        sides = {"from": request.GET.get("from", ""), "to": request.GET.get("to", "now")}
+        if path := request.GET.get("path"):
+            number = request.GET.get("version", "")
+            version = get_object_or_404(task.versions, path=path, number=number if number.isdecimal() else 0)
+            earlier = task.versions.filter(path=path, number=version.number - 1).first()
+            old, new = ({path: each.content or ""} if each else {} for each in (earlier, version))
+        elif sides["from"] in runs and sides["to"] in (*runs, "now"):
+            old, new = (files_after(runs[side]) if side in runs else task.files(PROJECT) for side in sides.values())
+        else:
+            raise Http404
+        title = _("Changes in task %(id)d") % {"id": task.pk}
+        return self.page(
+            request, "diff", title, task=task, runs=runs, sides=sides, path=path, changes=changes(old, new)
+        )
+
+
+def _back_to(task: MigrationTask, unit: str) -> str:
+    return task_url(task.pk) + f"?unit={unit}" * (unit.isascii() and unit.isdecimal())
