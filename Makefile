@@ -2,15 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo test lint
+.PHONY: demo serve test lint chromium
 
 # Exit status 1 means that the task needs review, which is no failure of the demo.
 demo: $(INSTALLED)
 	$(BIN)/procport migrate examples/bank --dialect mysql --package com.example.bank \
 		--cases examples/bank/cases.json --out out || test $$? -eq 1
 
-test: lint
+serve: $(INSTALLED)
+	$(BIN)/procport serve
+
+test: lint chromium
 	$(BIN)/pytest
+
+# For the browser test. Without root and apt, install it yourself or name it in PROCPORT_CHROMIUM.
+chromium:
+	test -n "$$PROCPORT_CHROMIUM" || command -v chromium || command -v chromium-browser || test $$(id -u) -ne 0 \
+		|| { apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq chromium; }
 
 lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
