@@ -29,7 +29,8 @@ def cover(attempts: Sequence[Attempt]) -> list[Attempt]:
 
 def _offer(attempt: Attempt, ordinary: set[Feature]) -> set[Feature]:
     if attempt.candidate.is_last_resort:
-        return {each for each in attempt.features - ordinary if each[0] in _NEEDED}
+        # Near misses start from a last resort only where no other case would show them.
+        return {each for each in attempt.features - ordinary if each[0] in (*_NEEDED, "near miss")}
     return {each for each in attempt.features if WORTH[each[0]]}
 
 

@@ -82,7 +82,8 @@ class Edges:
         editor, columns = self._trials.editor, defaultdict(list)
         for place in places:
             columns[place.label].append(place)
-        for name in ("largest", "null", "too long", "nearly a number", "negative", "zero"):
+        rare = () if self._trials.is_covered else ("lowest",)
+        for name in ("largest", *rare, "null", "too long", "nearly a number", "negative", "zero"):
             for column in columns.values():
                 candidate = start
                 for place in column:

@@ -12,6 +12,7 @@ from engine.proof.search.cover import MOST_CASES, cover
 from engine.proof.search.crowds import Crowds
 from engine.proof.search.edges import Edges
 from engine.proof.search.misses import NearMisses
+from engine.proof.search.month_ends import try_month_ends
 from engine.proof.search.pools import Pools
 from engine.proof.search.queries import QueryAiming
 from engine.proof.search.roundings import Roundings
@@ -195,6 +196,7 @@ class _Search:
             self._edges.of_the_call(base)
             self._edges.of_arguments(base)
             self._edges.of_cells(base)
+            try_month_ends(self._trials, base)
 
     def _try_uniform_keys(self) -> None:
         trials, best = self._trials, self._best()

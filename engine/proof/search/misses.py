@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 from engine.ir.probes import QuerySite, ValueSite
@@ -23,6 +23,9 @@ class NearMisses:
     def __init__(self, trials: Trials) -> None:
         self._trials = trials
         self._done: set[QuerySite] = set()
+        # For each write, how little undid the call in which its near misses were put.
+        self._undone: dict[QuerySite, tuple[bool, int]] = {}
+        self._numbers = count()
 
     def seek(self) -> None:
         """For the queries that have run since the last call, or that it had no budget for."""
@@ -31,11 +34,23 @@ class NearMisses:
             for run in first_runs(attempt, self._trials.subject.unit.id):
                 if run.rows is not None:
                     starts[run.site].append((attempt, run))
-        for site in sorted(starts.keys() - self._done, key=lambda each: each.number):
-            for number, (base, run) in enumerate(self._bases(starts[site])):
-                self._from(base, run, number)
-            if any(run.rows for _, run in starts[site]):
-                self._done.add(site)
+        for site in sorted(starts, key=lambda each: each.number):
+            if site not in self._done:
+                for base, run in self._bases(starts[site]):
+                    self._from(base, run)
+                if any(run.rows for _, run in starts[site]):
+                    self._done.add(site)
+            self._where_it_lasts([start for start in starts[site] if start[1].rows and writes(start[1])])
+
+    def _where_it_lasts(self, starts: list[Start]) -> None:
+        """A write that a handler or a ROLLBACK takes back shows nothing, whichever rows it changed."""
+        if starts:
+            base, run = min(starts, key=lambda start: self._undoing(start[0]))
+            if run.site not in self._undone or self._undoing(base) < self._undone[run.site]:
+                self._from(base, run)
+
+    def _undoing(self, attempt: Attempt) -> tuple[bool, int]:
+        return not attempt.ends_well, len(attempt.points & self._trials.subject.undoing_points)
 
     def _bases(self, starts: list[Start]) -> Iterator[Start]:
         """Beside a row that matches; alone, where one row could hide another, as in EXISTS; and at a count's bound."""
@@ -69,10 +84,10 @@ class NearMisses:
                     return (base, run), (attempt, after)
         return next(iter(starts), None), None
 
-    def _from(self, base: Attempt, run: QueryRun, number: int) -> None:
+    def _from(self, base: Attempt, run: QueryRun) -> None:
         """Rows that change nothing pile up in one case."""
         trials, start = self._trials, base.candidate.rows
-        pile, piled = base, list[Feature]()
+        pile, piled, number = base, list[Feature](), next(self._numbers)
         for index, rows in enumerate(islice(trials.maker.near_misses(start, run, trials.rng), _MOST_MISSES)):
             feature = ("near miss", run.site.number, number, index)
             attempt = trials.run(base.candidate.with_rows(_with_added(pile.candidate.rows, start, rows)))
@@ -81,6 +96,8 @@ class NearMisses:
                 trials.credit(attempt, *piled)
             elif attempt := trials.run(base.candidate.with_rows(rows)):
                 trials.credit(attempt, feature)
+        if run.rows and writes(run):
+            self._undone[run.site] = self._undoing(base)
 
 
 def _outcome(attempt: Attempt) -> object:

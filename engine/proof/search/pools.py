@@ -95,9 +95,9 @@ class Pools:
         """By name, the few values that every argument should have once."""
         scale, value = place.scale, place.value
         edges: dict[str, Any] = {"null": None}
-        if scale.is_number and (at := position(value)):
-            largest = scale.largest or Fraction(10**15)
-            numbers = {"zero": Fraction(), "negative": -at, "largest": largest}
+        if scale.is_number:
+            at, largest = position(value), scale.largest or Fraction(10**15)
+            numbers = {"zero": Fraction(), "negative": -(at or scale.step), "largest": largest, "lowest": -largest}
             edges |= {name: each for name, number in numbers.items() if (each := scale.at(number)) is not None}
         elif place.type.kind is Kind.TEXT and isinstance(value, str) and value:
             edges |= {"letter case": value.swapcase(), "empty": ""}

@@ -29,6 +29,9 @@ class Subject:
         points = project.probes.points_of(unit_id)
         self.points = frozenset(point.number for point in points)
         self.query_points = frozenset(point.number for point in points if point.kind in ("query", "change"))
+        self.undoing_points = frozenset(
+            point.number for point in points if point.kind == "handler" or point.span.text[:8].upper() == "ROLLBACK"
+        )
         self._reachable = project.reachable(unit_id)
 
     @cached_property

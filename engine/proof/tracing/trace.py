@@ -16,6 +16,8 @@ class Spoil(NamedTuple):
     site: int
     # A bit for each pass through the site, the first lowest.
     passes: int
+    # Whether the number is not rounded at all.
+    leaves_out: bool = False
 
 
 @dataclass

@@ -89,8 +89,10 @@ final class Exploration implements AutoCloseable {
             }
             execute("SAVEPOINT " + COMMITTED);
             JsonNode spoil = call.path("spoil");
-            trace.getMethod("start", int.class, int.class, int.class)
-                    .invoke(null, mostQueries, spoil.path("site").asInt(-1), spoil.path("passes").asInt());
+            int site = spoil.path("site").asInt(-1);
+            boolean leavesOut = spoil.path("leaves_out").asBoolean();
+            trace.getMethod("start", int.class, int.class, int.class, boolean.class)
+                    .invoke(null, mostQueries, site, spoil.path("passes").asInt(), leavesOut);
             outcome = application.callOn(lent, call);
         }
         reply.putAll(outcome);

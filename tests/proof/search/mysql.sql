@@ -76,4 +76,44 @@ BEGIN
     END IF;
     RETURN v_sum;
 END$$
+
+CREATE FUNCTION affordable(p_most DECIMAL(10, 2)) RETURNS INT MODIFIES SQL DATA
+BEGIN
+    RETURN (SELECT COUNT(*) FROM purchase WHERE amount <= p_most);
+END$$
+
+CREATE FUNCTION refuse(p_member INT, p_sum DECIMAL(10, 2)) RETURNS TEXT MODIFIES SQL DATA
+BEGIN
+    IF NOT EXISTS (SELECT 1 FROM member WHERE id = p_member) THEN
+        RETURN CONCAT('Send back ', p_sum);
+    END IF;
+    UPDATE member SET credit = p_sum WHERE id = p_member;
+    RETURN 'set';
+END$$
+
+CREATE FUNCTION converted(p_sum DECIMAL(16, 2), p_rate DECIMAL(8, 4)) RETURNS DECIMAL(16, 2) MODIFIES SQL DATA
+BEGIN
+    DECLARE v_factor DECIMAL(14, 9);
+    SET v_factor = p_rate * 0.00731937;
+    RETURN p_sum * v_factor;
+END$$
+
+CREATE FUNCTION renewal(p_member INT) RETURNS DATE READS SQL DATA
+BEGIN
+    DECLARE v_day DATE;
+    SELECT joined INTO v_day FROM member WHERE id = p_member;
+    IF DAY(v_day + INTERVAL 1 DAY) = 1 THEN
+        RETURN LAST_DAY(v_day + INTERVAL 2 MONTH);
+    END IF;
+    RETURN v_day + INTERVAL 2 MONTH;
+END$$
+
+CREATE FUNCTION listing() RETURNS TEXT MODIFIES SQL DATA
+BEGIN
+    DECLARE v_list TEXT;
+    CREATE TEMPORARY TABLE line (day DATE, owed DECIMAL(10, 2));
+    INSERT INTO line SELECT bought, -amount FROM purchase;
+    SELECT GROUP_CONCAT(owed) INTO v_list FROM (SELECT owed FROM line ORDER BY day, owed LIMIT 50) sorted;
+    RETURN v_list;
+END$$
 DELIMITER ;

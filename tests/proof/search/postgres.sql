@@ -12,6 +12,7 @@ CREATE TABLE purchase (
     amount numeric(10, 2) NOT NULL,
     bought date NOT NULL
 );
+CREATE TABLE parcel (van int, stop int, weight int NOT NULL, state text NOT NULL, PRIMARY KEY (van, stop));
 CREATE TYPE item AS (code text, quantity int);
 
 CREATE FUNCTION discount(p_member int, p_day date, p_amount numeric) RETURNS numeric LANGUAGE plpgsql AS $$
@@ -90,4 +91,52 @@ BEGIN
     SELECT string_agg(name, ',') INTO v_first FROM (SELECT name FROM member ORDER BY joined, credit DESC LIMIT 3) best;
     SELECT COUNT(DISTINCT credit) INTO v_credits FROM member;
     RETURN v_first || ' of ' || v_credits;
+END $$;
+
+CREATE FUNCTION converted(p_sum numeric, p_rate numeric) RETURNS numeric LANGUAGE plpgsql AS $$
+DECLARE
+    v_factor numeric(14, 9);
+BEGIN
+    v_factor := p_rate * 0.00731937;
+    RETURN round(p_sum * v_factor, 2);
+END $$;
+
+CREATE FUNCTION renewal(p_member int) RETURNS date LANGUAGE plpgsql AS $$
+DECLARE
+    v_day date;
+BEGIN
+    SELECT joined INTO v_day FROM member WHERE id = p_member;
+    IF extract(day FROM v_day + 1) = 1 THEN
+        RETURN v_day + 1 + interval '2 months' - interval '1 day';
+    END IF;
+    RETURN v_day + interval '2 months';
+END $$;
+
+CREATE FUNCTION deliver(p_van int) RETURNS bigint LANGUAGE plpgsql AS $$
+DECLARE
+    v_parcel record;
+BEGIN
+    FOR v_parcel IN SELECT stop, weight FROM parcel WHERE van = p_van LOOP
+        BEGIN
+            UPDATE parcel SET state = 'gone' WHERE van = p_van AND stop = v_parcel.stop;
+            IF v_parcel.weight > 1 THEN
+                RAISE EXCEPTION 'too heavy';
+            END IF;
+        EXCEPTION WHEN raise_exception THEN
+            RAISE NOTICE 'left behind';
+        END;
+    END LOOP;
+    RETURN (SELECT count(*) FROM parcel WHERE state = 'gone');
+END $$;
+
+CREATE FUNCTION inspect() RETURNS int LANGUAGE plpgsql AS $$
+DECLARE
+    v_parcel record;
+BEGIN
+    FOR v_parcel IN SELECT stop, weight FROM parcel ORDER BY state, stop LOOP
+        IF v_parcel.weight = 777 THEN
+            RAISE EXCEPTION USING ERRCODE = 'X' || lpad(v_parcel.stop::text, 4, '0');
+        END IF;
+    END LOOP;
+    RETURN 0;
 END $$;

@@ -2,7 +2,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from unittest.mock import patch
+from unittest.mock import Mock, patch
 
 import pytest
 
@@ -12,13 +12,16 @@ from engine.proof.data.maker import RowMaker
 from engine.proof.data.setup import setup_statements
 from engine.proof.database import ServerError
 from engine.proof.sandbox import Sandbox
+from engine.proof.search.candidates import Place
 from engine.proof.search.cover import MOST_CASES
 from engine.proof.search.features import rounding
 from engine.proof.search.finder import find_cases
+from engine.proof.search.pools import Pools
 from engine.proof.tracing.coverage import coverage_of
 from engine.proof.tracing.explorer import Explorer, ProbedProject
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
+from engine.sql.types import INT
 
 LOOSE = "SELECT name FROM member WHERE status = 'OPEN' AND credit >= ? AND id IN (1, 2);"
 only_mysql = pytest.mark.parametrize("shop", [Dialect.MYSQL], indirect=True)
@@ -128,6 +131,41 @@ def test_a_rounding_is_shown_where_no_cap_hides_it(shop):
 
 def test_rows_tie_repeat_and_outnumber_a_limit(shop):
     assert unnoticed(shop, "ranking", [(", credit DESC", ""), ("LIMIT 3", "LIMIT 4"), ("DISTINCT", "")]) == []
+
+
+@only_mysql
+@pytest.mark.parametrize(("name", "argument"), [("affordable", "p_most"), ("refuse", "p_sum")])
+def test_an_argument_that_is_not_rounded_shows_on_a_bound_or_in_a_text(shop, name, argument):
+    assert unnoticed(shop, name, [(f"{argument} DECIMAL(10, 2)", f"{argument} DOUBLE")]) == []
+
+
+def test_a_ninth_place_shows_beside_a_huge_factor(shop):
+    cut = ("p_rate * 0.00731937", "FLOOR(p_rate * 7319370) * 0.000000001")
+    assert unnoticed(shop, "converted", [cut, ("(14, 9)", "(20, 15)")]) == []
+
+
+def test_a_date_lies_at_the_end_of_a_short_month(shop):
+    assert unnoticed(shop, "renewal", [(") = 1 THEN", ") = 0 THEN")]) == []
+
+
+@only_postgres
+def test_a_near_miss_is_put_where_no_handler_undoes_the_write(shop):
+    assert unnoticed(shop, "deliver", [("van = p_van AND ", "")]) == []
+
+
+@only_mysql
+def test_rows_tie_in_a_temporary_table(shop):
+    assert unnoticed(shop, "listing", [("day, owed LIMIT", "day LIMIT")]) == []
+
+
+@only_postgres
+def test_rows_tie_where_only_the_first_failure_shows_their_order(shop):
+    assert unnoticed(shop, "inspect", [("state, stop LOOP", "state LOOP")]) == []
+
+
+def test_a_zero_has_the_limits_of_its_type_as_edges():
+    edges = Pools(Mock()).edges(Place("points", INT, 0, ("points",)))
+    assert (edges["lowest"], edges["negative"], edges["largest"]) == (1 - 2**31, -1, 2**31 - 1)
 
 
 def test_a_rounding_is_seen_from_every_side(shop):

@@ -29,11 +29,13 @@ public final class Trace {
     // The site whose answer is made wrong, with a bit for each pass in which it is.
     private static int spoiledSite;
     private static int spoiledPasses;
+    private static boolean leavesOutRounding;
     private static Object unrounded;
 
     private Trace() {}
 
-    public static void start(int mostQueries, int site, int passesToSpoil) {
+    public static void start(int mostQueries, int site, int passesToSpoil, boolean leavesOut) {
+        leavesOutRounding = leavesOut;
         spoiledSite = site;
         spoiledPasses = passesToSpoil;
         reached.clear();
@@ -77,7 +79,7 @@ public final class Trace {
         return see(site, place, value);
     }
 
-    /** For a test's answer, or a rounded number. A spoiled one is the opposite, or was rounded the other way. */
+    /** For a test's answer, or a rounded number. A spoiled one is the opposite, or rounded wrongly or not at all. */
     @SuppressWarnings("unchecked")
     public static <T> T answer(int site, int place, T value) {
         if (site != spoiledSite) {
@@ -94,6 +96,9 @@ public final class Trace {
         }
         if (!(value instanceof Number rounded && unrounded instanceof Number exact)) {
             return value;
+        }
+        if (leavesOutRounding) {
+            return value instanceof BigDecimal && exact instanceof BigDecimal ? exact : value;
         }
         int step = new BigDecimal(exact.toString()).compareTo(new BigDecimal(rounded.toString()));
         if (value instanceof BigDecimal decimal) {
