@@ -31,7 +31,9 @@ class NearMisses:
         """For the queries that have run since the last call, or that it had no budget for."""
         starts: dict[QuerySite, list[Start]] = defaultdict(list)
         for attempt in sorted(self._trials.attempts, key=_fitness, reverse=True):
-            for run in first_runs(attempt, self._trials.subject.unit.id):
+            for first in first_runs(attempt, self._trials.subject.unit.id):
+                # In a loop, only a later pass may find something.
+                run = next((each for each in attempt.trace.queries if each.site is first.site and each.rows), first)
                 if run.rows is not None:
                     starts[run.site].append((attempt, run))
         for site in sorted(starts, key=lambda each: each.number):
