@@ -101,6 +101,9 @@ def retry(
         edits = {path: text for path, text in edits.items() if path not in dropped}
     changes = {"generate": True, "edits": edits, "edited": sorted(edits), "units": list(keys or ())}
     changes["rejections"] = _rejections(task)
+    # With `verify` off, a retry would otherwise accept a person's Java unproved, or forget a mismatch that was found.
+    if edits or task.runs.filter(kind=TaskRun.Kind.VALIDATE).exists():
+        changes["verify"] = True
     answered = task.decisions.filter(review=Review.REJECTED)
     (answered.filter(unit__in=keys) if keys else answered).update(is_answered=True)
     # Edited files were written for a project that lacks the units which were left out then.

@@ -18,13 +18,16 @@ from tasks.units import note_edit
 
 PROJECT = Artifact.Kind.PROJECT
 LONGEST_FILE = 2_000_000
-_LONGEST_PATH = 400
+# In bytes, so that each name in it fits any file system.
+_LONGEST_PATH, _LONGEST_NAME = 800, 200
 # Only what the gates, the compiler and the proof look at.
 _EDITABLE = re.compile(r"src/main/(?:java/(?:[\w$]+/)*[\w$]+\.java|resources/(?:\w[\w.-]*/)*\w[\w.-]*\.xml)")
 
 
 def is_editable(path: str) -> bool:
-    return len(path) <= _LONGEST_PATH and bool(_EDITABLE.fullmatch(path))
+    written = path.encode(errors="replace")
+    fits = len(written) <= _LONGEST_PATH and max(map(len, written.split(b"/"))) <= _LONGEST_NAME
+    return fits and bool(_EDITABLE.fullmatch(path))
 
 
 def latest_versions(task: MigrationTask, up_to: int | None = None) -> dict[str, FileVersion]:
@@ -73,6 +76,8 @@ def edit_file(task: MigrationTask, path: str, content: str, base: int | None, *,
     files = task.files(PROJECT)
     if not files or not task.snapshots.filter(stage="manifest").exists():
         raise Conflict(_("The task has no project yet. Start or retry it first."))
+    if any(path.startswith(f"{other}/") or other.startswith(f"{path}/") for other in files):
+        raise Refused(_("A file and a folder cannot have the same name."))
     latest = task.versions.filter(path=path).last()
     if base is not None and base != (present := latest.number if latest and path in files else 0):
         raise Conflict(
@@ -84,6 +89,7 @@ def edit_file(task: MigrationTask, path: str, content: str, base: int | None, *,
     version = _next_version(task, path, content, latest, acting_user)
     version.save()
     task.artifacts.update_or_create(kind=PROJECT, path=path, defaults={"content": content})
+    task.artifacts.filter(kind=Artifact.Kind.REPORT).delete()
     old, new = {path: latest and latest.number}, {path: version.number}
     record("task.file_edited", str(task), acting_user=acting_user, old=old, new=new)
     note_edit(task, files | {path: content}, acting_user=acting_user)

@@ -20,7 +20,7 @@ from tasks.leases import EXPIRED, MOST_ATTEMPTS, WAITING, Lease, LeaseLost, Stat
 from tasks.models import MigrationTask, TaskRun
 from tasks.risks import HIGHEST_RANK, cause_as_risk
 from tasks.state import Status, lock_task, move
-from tasks.units import settled_status
+from tasks.units import follow_changes, settled_status
 
 # The Celery task that `agent` registers.
 RUN = "procport.run"
@@ -40,9 +40,9 @@ def open_run(
         requested_by=acting_user if isinstance(acting_user, User) else None,
         trace_id=trace_id(),
     )
-    task.stage, task.conclusion, task.finished_at, task.risks = "", "", None, []
-    task.save(update_fields=["stage", "conclusion", "finished_at", "risks"])
-    # No verdict holds until this run has reported. Approvals come back for the units that it leaves as they were.
+    task.stage, task.conclusion, task.finished_at, task.risks, task.verdicts = "", "", None, [], {}
+    task.save(update_fields=["stage", "conclusion", "finished_at", "risks", "verdicts"])
+    # No verdict holds until this run has reported. Approvals stay for the units that it leaves as they were.
     task.units.update(judged_hash="")
     move(task, Status.QUEUED, acting_user=acting_user, run=run.number, kind=kind)
     if kind != TaskRun.Kind.COMMAND:
@@ -87,7 +87,12 @@ def end_run(run: TaskRun, outcome: Status, conclusion: str, *, acting_user: Acto
     run.last_version = task.versions.aggregate(last=Max("pk"))["last"]
     run.save()
     run.shares.all().delete()
+    unjudged = task.units.filter(judged_hash="")
+    # Without a report, nothing says that the Java which it generated is the Java that was approved.
+    if run.kind == TaskRun.Kind.MIGRATE and unjudged.update(code_hash=""):
+        follow_changes(task, acting_user=acting_user)
     if outcome == Status.NEEDS_REVIEW and not is_reported:
+        unjudged.update(risk=HIGHEST_RANK)
         task.risks, task.risk = [cause_as_risk(task.conclusion), *task.risks], HIGHEST_RANK
     task.progress = None
     task.save(update_fields=["conclusion", "finished_at", "risks", "risk", "progress"])

@@ -1,12 +1,14 @@
 """Keeps a task's unit rows, and the status that follows from them, in step with its report, files and decisions."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 
 from django.db.models import QuerySet
 
 from core.audit import Actor
 from core.text import storable
-from engine.proof.basis import Basis
+from engine.findings import Finding
+from engine.proof.basis import Basis, digest
 from engine.proof.results import Proof
 from engine.report.fingerprints import code_fingerprints
 from engine.report.model import Report
@@ -17,6 +19,7 @@ from tasks.models.review import Review
 from tasks.risks import rank, risks_in
 from tasks.state import Status, announce, move
 
+EDITED = "A file was edited since the last report."
 _FROM_THE_REPORT = (
     *("position", "name", "kind", "verdict", "coverage", "reason", "risk", "detail", "reached_lines"),
     *("source_hash", "code_hash", "judged_hash"),
@@ -57,7 +60,7 @@ def store_report(
             risk=rank(unit),
             detail=storable(unit.model_dump(mode="json") | {"columns": report.columns if unit.differing else {}}),
             reached_lines=reached.get(unit.id, []),
-            source_hash=basis.of(unit.id),
+            source_hash=_with_doubts(basis.of(unit.id), [*report.findings, *unit.findings]),
             code_hash=code[unit.id],
             judged_hash=code[unit.id],
         )
@@ -73,15 +76,22 @@ def store_report(
     follow_changes(task, acting_user=acting_user)
 
 
+def _with_doubts(source_hash: str, findings: Iterable[Finding]) -> str:
+    """An earlier approval does not answer a new finding for a person. A rejection has its own rules."""
+    doubts = sorted({each.message for each in findings if each.severity == "review" and each.code != "rejected"})
+    return digest(source_hash, doubts) if doubts else source_hash
+
+
 def note_edit(task: MigrationTask, files: Mapping[str, str], *, acting_user: Actor) -> None:
     """The verdicts and approvals of the units that run the edited code no longer hold."""
     code = storable(code_fingerprints(Manifest.model_validate(task.snapshot("manifest")), files))
-    units = list(task.units.only("task", "key", "code_hash"))
+    units = list(task.units.only("task", "key", "verdict", "code_hash", "judged_hash"))
     for unit in units:
         unit.code_hash = code.get(unit.key, "")
     TaskUnit.objects.bulk_update(units, ["code_hash"], batch_size=500)
-    task.is_edited = True
-    task.save(update_fields=["is_edited"])
+    task.is_edited, task.conclusion = True, EDITED
+    task.verdicts = dict(Counter(unit.verdict for unit in units if unit.is_current))
+    task.save(update_fields=["is_edited", "conclusion", "verdicts"])
     follow_changes(task, acting_user=acting_user)
     settle(task, acting_user=acting_user)
 

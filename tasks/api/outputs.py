@@ -13,7 +13,7 @@ def _username(field: str) -> serializers.CharField:
 
 class UnitSerializer(serializers.ModelSerializer[TaskUnit]):
     id = serializers.CharField(source="key")
-    verdict = serializers.SerializerMethodField(help_text="Null until a report holds for the unit's present code.")
+    verdict = serializers.CharField(allow_null=True, help_text="Null until a report holds for the unit's present code.")
     hash = serializers.CharField(source="content_hash", help_text="Of its source, its Java and its verdict.")
     claimed_by = _username("claimed_by")
 
@@ -21,8 +21,9 @@ class UnitSerializer(serializers.ModelSerializer[TaskUnit]):
         model = TaskUnit
         fields = ("id", "name", "kind", "verdict", "coverage", "reason", "risk", "hash", "review", "claimed_by")
 
-    def get_verdict(self, unit: TaskUnit) -> str | None:
-        return unit.verdict if unit.is_current else None
+    def to_representation(self, instance: TaskUnit) -> dict[str, Any]:
+        lapsed = {} if instance.is_current else {"verdict": None, "coverage": None, "reason": ""}
+        return super().to_representation(instance) | lapsed
 
 
 class RunSerializer(serializers.ModelSerializer[TaskRun]):

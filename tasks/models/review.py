@@ -41,7 +41,8 @@ class TaskUnit(models.Model):
     # Its `UnitReport` with the `columns` of the report, and the lines of the original that the cases reach.
     detail = models.JSONField(null=True)
     reached_lines = models.JSONField(default=list)
-    # Hashes of its source with callees and schema, of the Java that it runs, and of that Java when it was last judged.
+    # Hashes of its source with callees, schema and findings for a person, of the Java that it runs, and of that Java
+    # when it was last judged.
     source_hash = models.CharField(max_length=64, blank=True)
     code_hash = models.CharField(max_length=64, blank=True)
     judged_hash = models.CharField(max_length=64, blank=True)

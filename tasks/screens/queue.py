@@ -131,7 +131,7 @@ class QueueScreen(Screen):
 
     @admin.display(description=_("reason"))
     def why(self, unit: TaskUnit) -> str:
-        return Truncator(unit.reason).chars(90)
+        return Truncator(unit.reason).chars(90) if unit.is_current else ""
 
     @admin.display(description=_("task"), ordering="task_id")
     def place(self, unit: TaskUnit) -> str:

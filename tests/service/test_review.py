@@ -5,7 +5,15 @@ import json
 import pytest
 from django.contrib.auth.models import User
 
+from agent.run import load_stages, request_of
+from core.audit import Program
 from core.models import AuditEntry
+from engine.findings import Finding
+from engine.options import Dialect
+from engine.sql.reader import read_module
+from tasks.risks import HIGHEST_RANK
+from tasks.runs import claim_run, end_run, writing
+from tasks.units import store_report
 from tests.service.bank import answer, api_of, fee_file, person, refusal, unzipped, work
 
 SEEN = {"comment": "Its second arm cannot be reached."}
@@ -146,3 +154,51 @@ def test_a_retry_keeps_overrides_unless_told_otherwise(author, submit):
         answer(author.post(f"{route}retry/", body), 202)
         work(task)
         assert task.snapshot("plan")[0]["method"].endswith(".balanceOf") == is_kept
+
+
+def test_nothing_shows_the_verdict_from_before_an_edit(author, at, proved, client):
+    answer(edit_fee(author, proved, '"2.50"', '"2.51"'))
+    shown = answer(author.get(at()))
+    assert shown["verdicts"] == {"verified": 1, "partial": 1} and "edited" in shown["conclusion"]
+    assert units(shown, "coverage")["fee"] is None
+    refusal(author.get(at("artifacts/report.json")), 404)
+    client.force_login(proved.created_by)
+    dashboard = client.get("/admin/").context
+    assert (dashboard["verified_count"], dashboard["unit_count"]) == (1, 3)
+    assert answer(author.post(at("validate/")), 202)["verdicts"] == {}
+
+
+def test_a_retry_that_breaks_off_leaves_nothing_approved_and_heads_the_queue(reviewer, at, proved):
+    answer(reviewer.post(at("approve/"), SEEN))
+    answer(reviewer.post(at("retry/")), 202)
+    with writing(claim_run(proved.runs.last())) as run:
+        end_run(run, "needs_review", "It broke off.", acting_user=Program.AGENT)
+    shown = answer(reviewer.get(at()))
+    assert {(unit["review"], unit["risk"]) for unit in shown["units"]} == {("pending", HIGHEST_RANK)}
+
+
+@pytest.mark.parametrize(("code", "review"), [("calls-routine", "pending"), ("rejected", "approved")])
+def test_an_approval_does_not_answer_a_later_finding(reviewer, at, proved, code, review):
+    answer(reviewer.post(at("approve/"), SEEN))
+    stages, module = load_stages(proved), read_module(proved.read_sources()[0], Dialect.POSTGRES)
+    stages.report.findings.append(Finding(code=code, severity="review", message="In code that no unit reaches."))
+    store_report(proved, stages.report, module, stages.manifest, stages.files, stages.proof, acting_user=Program.AGENT)
+    assert set(units(answer(reviewer.get(at())), "review").values()) == {review}
+
+
+@pytest.mark.parametrize("before", ["nothing", "edit", "validation"])
+def test_a_retry_without_verify_proves_what_was_edited_or_validated(author, at, proved, before):
+    proved.options["verify"] = False
+    proved.save()
+    if before == "edit":
+        answer(edit_fee(author, proved, '"2.50"', '"2.51"'))
+    if before == "validation":
+        answer(author.post(at("validate/")), 202)
+        answer(author.post(at("cancel/")), 202)
+    answer(author.post(at("retry/")), 202)
+    assert request_of(proved.runs.last()).verify == (before != "nothing")
+
+
+@pytest.mark.parametrize("name", ["application.properties/a.xml", "账" * 90 + ".xml"], ids=["in a file", "too long"])
+def test_no_file_is_added_that_a_folder_cannot_hold(author, at, name):
+    refusal(author.put(at(f"artifacts/src/main/resources/{name}"), {"content": "<a/>"}), 400)
