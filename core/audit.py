@@ -53,5 +53,5 @@ def publish(entry: AuditEntry, **data: Any) -> None:
 
 def changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The old and new values of the keys that differ."""
-    keys = [key for key in new if old.get(key) != new[key]]
-    return {key: old.get(key) for key in keys}, {key: new[key] for key in keys}
+    keys = [key for key in {**old, **new} if old.get(key) != new.get(key)]
+    return {key: old.get(key) for key in keys}, {key: new.get(key) for key in keys}

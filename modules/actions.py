@@ -54,7 +54,8 @@ def change_module(module: BusinessModule, fields: Mapping[str, Any], *, acting_u
         raise Conflict(_("The source database cannot change once the module has tables or tasks."))
     _save(module, fields)
     if "members" in fields:
-        module.members.set(fields["members"])
+        # A creator who names only a colleague does not mean to lock themselves out.
+        module.members.set([*fields["members"], *[acting_user] * (module.created_by_id == acting_user.pk)])
     old, new = changed(before, _state(module))
     if "members" in new and not may_manage(acting_user, module):
         raise Forbidden(_("Only the module's creator or an admin chooses its members."))

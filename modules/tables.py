@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -75,11 +76,11 @@ def correct_table(table: ModuleTable, parsed_schema: Any, *, acting_user: User) 
 def delete_table(table: ModuleTable, *, acting_user: User) -> None:
     module = table.module
     require_access(acting_user, module, WRITERS)
-    schema = _locked_schema(module, table)
+    schema, before = _locked_schema(module, table), _state(module)
     with bad_input():
         _store(module, schema.without(table.schema_name, table.name))
-    old = {str(table): table.parsed_schema}
-    record("module.table_deleted", module.audit_name, acting_user=acting_user, old=old)
+    old, new = changed(before, _state(module))
+    record("module.table_deleted", module.audit_name, acting_user=acting_user, old=old, new=new)
 
 
 @transaction.atomic
@@ -136,4 +137,6 @@ def _key(table: Table) -> Key:
 
 
 def _state(module: BusinessModule) -> dict[str, Any]:
-    return {str(table): table.parsed_schema for table in module.tables.defer("raw_ddl")}
+    """A script's hash stands for its triggers, routines and rows, which do not belong in a lasting trail."""
+    scripts = {f"script {each.name}": sha256(each.text.encode()).hexdigest() for each in module.scripts.all()}
+    return {str(table): table.parsed_schema for table in module.tables.defer("raw_ddl")} | scripts

@@ -20,7 +20,8 @@ def bad_input() -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise Refused(str(error).replace("--encoding", "encoding")) from None
+        cause = str(error).replace("--encoding", "encoding").replace("--dialect", "a module whose source_db is")
+        raise Refused(cause) from None
 
 
 def pasted(name: str, text: str) -> SourceFile:

@@ -94,4 +94,5 @@ def _part(task: MigrationTask) -> Part | None:
     if task.status not in ACCEPTED:
         return None
     manifest = Manifest.model_validate(task.snapshot("manifest"))
-    return Part(str(task), task.options["options"]["package"], manifest, task.files(Kind.PROJECT))
+    verdicts = dict(task.units.values_list("key", "verdict"))
+    return Part(str(task), task.options["options"]["package"], manifest, task.files(Kind.PROJECT), verdicts)

@@ -59,7 +59,7 @@ class _Merger:
         self._newest = newest
         self.files = dict(newest.files)
         self.manifest = newest.manifest.model_copy(deep=True)
-        self.outcomes = [Outcome(newest.label, list(self.manifest.units))]
+        self.outcomes = [Outcome(newest.label, list(self.manifest.units), newest.verdicts)]
         self._meanings: Meanings | None = None
         self._outlines: dict[str, JavaFile] = {}
 
@@ -90,7 +90,7 @@ class _Merger:
             if method := older_versions.get(unit.id):
                 why += f" This one stays as {_shown(method)}, for the code of its part that needs it."
             if successor.source != unit.source and any(unit.name in each.depends_on for each in outcome.units):
-                why += " Units of this part use it in the database, and were proved with this version."
+                why += " Units of this part use it in the database, and were checked with this version."
             outcome.left_out.append((unit.id, why))
         self.outcomes.insert(0, outcome)
 
@@ -115,6 +115,7 @@ class _Merger:
             findings=list(dict.fromkeys([*part.manifest.findings, *self.manifest.findings])),
         )
         outcome.units = list(staying.values())
+        outcome.verdicts = {unit.id: part.verdicts.get(old, "") for old, unit in staying.items()}
         outcome.renamed = _renamings(names)
         methods = ((unit.id, entry(unit)) for unit in part.manifest.units if unit.id in superseded)
         return {

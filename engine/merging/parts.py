@@ -1,7 +1,7 @@
 """What goes into a merge, and what comes out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from engine.translation import Manifest
 
@@ -14,6 +14,8 @@ class Part:
     package: str
     manifest: Manifest
     files: Mapping[str, str]
+    # By unit id.
+    verdicts: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """MERGED.md: where each unit went, and what was renamed or left out."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from engine.merging.project import simple_name
@@ -17,6 +17,8 @@ class Outcome:
 
     label: str
     units: list[Unit] = field(default_factory=list)
+    # By the ids in `units`.
+    verdicts: Mapping[str, str] = field(default_factory=dict)
     # The old name and the new.
     renamed: list[tuple[str, str]] = field(default_factory=list)
     # A unit's id, and why.
@@ -27,10 +29,13 @@ def summary(outcomes: Sequence[Outcome]) -> str:
     lines = [
         "# Merged project",
         "",
-        "Each part was proved by itself. Merging moved and renamed its code, and changed no logic.",
+        "Each verdict is of its part by itself, with the tables as they were when that part was made.",
+        "Merging moved and renamed code, and changed no logic.",
     ]
-    units = [(unit.id, each.label, *_java(unit)) for each in outcomes for unit in each.units]
-    lines += _table("Units", ("Unit", "Part", "Class", "Method"), units)
+    units = [
+        (unit.id, each.label, *_java(unit), each.verdicts.get(unit.id, "")) for each in outcomes for unit in each.units
+    ]
+    lines += _table("Units", ("Unit", "Part", "Class", "Method", "Verdict"), units)
     renamed = [(each.label, *names) for each in outcomes for names in each.renamed]
     lines += _table("Renamed", ("Part", "Was", "Is"), renamed)
     left_out = [(unit, each.label, why) for each in outcomes for unit, why in each.left_out]

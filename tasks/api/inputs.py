@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.files.uploadedfile import UploadedFile
 from django.utils.translation import gettext as _
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema_field
@@ -12,6 +13,7 @@ from core.api.fields import Input, Text
 from core.refusals import describe_invalid
 from engine.options import StatementOverride
 from engine.proof.cases import Case, json_text, read_cases
+from engine.sql.source import SourceFile
 from modules.uploads import bad_input, pasted, uploaded
 from tasks.review import LONGEST_COMMENT
 from tasks.submissions import Submission
@@ -26,6 +28,13 @@ class UnitField(Text):
 
     def run_validation(self, data: Any = serializers.empty) -> Any:
         return super().run_validation(data.get("sql", serializers.empty) if isinstance(data, dict) else data)
+
+
+class ScriptField(Text):
+    """Its text or, in a form, a file."""
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        return data if isinstance(data, UploadedFile) else super().run_validation(data)
 
 
 @extend_schema_field({"type": "array", "items": {"type": "object"}})
@@ -53,11 +62,11 @@ class Flag(serializers.BooleanField):
 
 
 class MigrationSerializer(Input):
-    sql = Text(required=False, help_text="Routines, or else loose statements.")
+    sql = ScriptField(required=False, allow_blank=True, help_text="Routines, or else loose statements.")
     units = serializers.ListField(child=UnitField(), required=False, max_length=MOST_UNITS)
     files = serializers.ListField(child=serializers.FileField(), required=False, help_text="Scripts, in a form.")
     encoding = serializers.CharField(required=False, help_text="Of the files, if not UTF-8, UTF-16 or GBK.")
-    seed = Text(required=False, allow_blank=True, help_text="INSERTs for the rows that `cases` start from.")
+    seed = ScriptField(required=False, allow_blank=True, help_text="INSERTs for the rows that `cases` start from.")
     cases = CasesField(required=False, help_text="Calls to run beside the generated ones: {name, routine, args}.")
     overrides = OverridesField(required=False, help_text="Corrections to loose statements, by unit id.")
     title = serializers.CharField(required=False, allow_blank=True, max_length=200)
@@ -69,18 +78,30 @@ class MigrationSerializer(Input):
         required=False, min_value=0, max_value=10**9, help_text="Another number finds other cases."
     )
 
+    def get_fields(self) -> dict[str, serializers.Field[Any, Any, Any, Any]]:
+        """Many clients send null for what they leave out."""
+        fields = super().get_fields()
+        for field in fields.values():
+            field.allow_null = True
+        return fields
+
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not any(attrs.get(name) for name in ("sql", "units", "files")):
             raise serializers.ValidationError({"sql": _("Give sql, units or files.")})
-        return attrs
+        return {name: value for name, value in attrs.items() if value is not None}
 
 
 def submission_of(given: dict[str, Any]) -> Submission:
+    def script(field: str) -> list[SourceFile]:
+        if isinstance(sent := given.get(field), UploadedFile):
+            return [uploaded(sent, given.get("encoding"))]
+        return [pasted(f"{field}.sql", sent)] if sent else []
+
     choices = {"verify": "verify", "budget": "budget", "search_seed": "seed"}
     return Submission(
-        texts=[*filter(None, [given.get("sql")]), *given.get("units", ())],
+        texts=[*(each.text for each in script("sql")), *given.get("units", ())],
         files=[uploaded(file, given.get("encoding")) for file in given.get("files", ())],
-        seed=[pasted("seed.sql", given["seed"])] if given.get("seed") else [],
+        seed=script("seed"),
         cases=given.get("cases", ()),
         overrides=given.get("overrides", {}),
         title=given.get("title", ""),

@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from core.models import AuditEntry
-from tests.service.bank import DDL, DEPOSIT, FEE, MODULE, answer, refusal, unzipped, work
+from tests.service.bank import DDL, DEPOSIT, FEE, MODULE, answer, api_of, refusal, unzipped, work
 
 TABLES, MIGRATIONS = "/api/modules/bank/tables/", "/api/modules/bank/migrations/"
 
@@ -80,6 +80,7 @@ def test_a_bad_submission_says_why(author, module):
     assert "no such field" in refusal(author.post(MIGRATIONS, {"sql": FEE, "case": []}), 400)
     assert "no SQL statement" in refusal(author.post(MIGRATIONS, {"sql": "-- nothing"}), 400)
     assert "routine" in refusal(author.post(MIGRATIONS, {"sql": FEE, "cases": [{"name": "a"}]}), 400)
+    assert "source_db is mysql" in refusal(author.post(MIGRATIONS, {"sql": "DELIMITER //"}), 400)
     assert not module.tasks.exists()
 
 
@@ -106,4 +107,33 @@ def test_a_module_downloads_as_one_project_of_its_accepted_tasks(author, submit)
     files = unzipped(author.get("/api/modules/bank/download/"))
     [mapper] = [text for path, text in files.items() if path.endswith("Mapper.xml")]
     assert "<update" in mapper and "<select" in mapper
+    assert files["MERGED.md"].count("| compiled |") == 2
     assert not any(" fee(" in text for text in files.values())
+
+
+def test_a_creator_who_names_a_colleague_stays_a_member(author, module, admin):
+    assert sorted(answer(author.patch("/api/modules/bank/", {"members": ["root"]}))["members"]) == ["ada", "root"]
+    assert answer(api_of(admin).patch("/api/modules/bank/", {"members": []}))["members"] == []
+
+
+def test_ddl_that_renames_a_table_or_adds_a_trigger_is_on_the_record(author, module):
+    def recorded(ddl):
+        answer(author.post(TABLES, {"ddl": ddl}), 201)
+        return AuditEntry.objects.filter(action="module.tables_added").latest("pk")
+
+    assert recorded("CREATE TRIGGER quiet BEFORE UPDATE ON account EXECUTE FUNCTION hush()").new
+    name = str(module.tables.get())
+    renaming = recorded("ALTER TABLE account RENAME TO purse")
+    assert renaming.old[name]["columns"] and renaming.new[name] is None
+
+
+def test_what_is_left_out_may_be_null_and_any_script_may_be_a_file(author, module):
+    answer(author.post(MIGRATIONS, {"sql": "", "units": [FEE], "seed": None, "cases": None, "verify": None}), 201)
+    assert module.tasks.get().options["verify"] is True
+    seed = "INSERT INTO account VALUES (1, 2); -- café"
+    files = {
+        "sql": SimpleUploadedFile("a.sql", FEE.encode()),
+        "seed": SimpleUploadedFile("b.sql", seed.encode("cp1252")),
+    }
+    made = answer(author.post(MIGRATIONS, files | {"encoding": "cp1252"}, format="multipart"), 201)
+    assert [script.text for script in module.tasks.get(pk=made["id"]).read_sources()[0][1:]] == [FEE, seed]
