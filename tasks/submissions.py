@@ -19,17 +19,18 @@ from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
 from modules.actions import lock_module, require_access
 from modules.models import BusinessModule, ModuleTable
-from modules.uploads import bad_input, named_apart, pasted
+from modules.uploads import bad_input, named_apart
 from tasks.actions import create_task
 from tasks.models import MigrationTask, TaskUnit
 from tasks.request import Request
+from tasks.sorting import sorted_sql
 
 _NAMES_IN_TITLE = 3
 
 
 @dataclass
 class Submission:
-    # Pasted: a script if it defines a routine, and loose statements if not.
+    # Pasted: routines, loose statements, or both.
     texts: Sequence[str] = ()
     # Read as the command line reads scripts.
     files: Sequence[SourceFile] = ()
@@ -56,8 +57,8 @@ def submit(module: BusinessModule, submission: Submission, *, acting_user: User)
     )
     schema = [script.as_source_file() for script in module.scripts.all()]
     with bad_input():
-        routines, loose = _sorted_texts(submission.texts, options.dialect)
-        scripts = named_apart([*schema, *routines, *submission.files, *submission.seed], [loose.name] if loose else [])
+        sent, loose = sorted_sql(submission.texts, submission.files, schema, options.dialect)
+        scripts = named_apart([*schema, *sent, *submission.seed], [loose.name] if loose else [])
         read = read_module(scripts, options.dialect, loose)
         units: list[tuple[str, str, str]] = [(routine.id, routine.name, routine.kind) for routine in read.routines]
         units += [(key, name, "statement") for key, name in outline_statements(read, options)]
@@ -73,19 +74,6 @@ def submit(module: BusinessModule, submission: Submission, *, acting_user: User)
         for position, (key, name, kind) in enumerate(units)
     )
     return task
-
-
-def _sorted_texts(texts: Sequence[str], dialect: Dialect) -> tuple[list[SourceFile], SourceFile | None]:
-    """The scripts with routines, and one file of all the loose statements."""
-    files = [pasted(f"unit-{number}.sql" if texts[1:] else "pasted.sql", text) for number, text in enumerate(texts, 1)]
-    routines = [file for file in files if _defines_something(file, dialect)]
-    # The semicolon has a line of its own, since a statement may end in a comment.
-    loose = "\n;\n".join(file.text for file in files if file not in routines)
-    return routines, pasted("statements.sql", loose) if loose.strip() else None
-
-
-def _defines_something(file: SourceFile, dialect: Dialect) -> bool:
-    return any(each.kind in ("routine", "trigger", "schema") for each in read_module([file], dialect).statements)
 
 
 def _require_corrections(module: BusinessModule, read: Module, schema_names: set[str]) -> None:

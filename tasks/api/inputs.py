@@ -62,7 +62,7 @@ class Flag(serializers.BooleanField):
 
 
 class MigrationSerializer(Input):
-    sql = ScriptField(required=False, allow_blank=True, help_text="Routines, or else loose statements.")
+    sql = ScriptField(required=False, allow_blank=True, help_text="Routines, loose statements, or both.")
     units = serializers.ListField(child=UnitField(), required=False, max_length=MOST_UNITS)
     files = serializers.ListField(child=serializers.FileField(), required=False, help_text="Scripts, in a form.")
     encoding = serializers.CharField(required=False, help_text="Of the files, if not UTF-8, UTF-16 or GBK.")

@@ -67,6 +67,18 @@ def test_units_are_split_and_typed_from_their_text(author, module):
     assert sorted(unit["kind"] for unit in made["units"]) == ["function", "procedure", *["statement"] * 3]
 
 
+def test_no_statement_is_lost_beside_a_routine_or_other_statements(author, module):
+    def kinds(**body):
+        return sorted(unit["kind"] for unit in answer(author.post(MIGRATIONS, body, format="multipart"), 201)["units"])
+
+    query, change = "SELECT id FROM account;", "UPDATE account SET balance = 0 WHERE id = 1;"
+    assert kinds(sql=f"{query}{FEE}{change} SELECT fee(1)") == ["function", "statement", "statement"]
+    assert change not in "".join(script.text for script in module.tasks.get().read_sources()[0])
+    assert kinds(sql=change, files=SimpleUploadedFile("a.sql", query.encode())) == ["statement", "statement"]
+    answer(author.post(TABLES, {"ddl": f"CREATE TABLE card (id int);{FEE}"}), 201)
+    assert kinds(files=SimpleUploadedFile("a.sql", query.encode())) == ["function", "statement"]
+
+
 def test_files_are_read_as_the_command_line_reads_them(author, module):
     saved = DEPOSIT.replace("\n", "\r\n").encode("utf_16")
     body = {"files": [SimpleUploadedFile("存款.sql", saved), SimpleUploadedFile("存款.sql", FEE.encode("utf_8_sig"))]}
