@@ -53,7 +53,7 @@ def api_routes(task):
         ("module-list", "post"): ([], MODULE | {"code": "loans"}, WRITERS | OUTSIDER, 201),
         ("module-detail", "get"): (["bank"], None, READERS, 200),
         ("module-detail", "put"): (["bank"], MODULE | {"name": "Bank"}, WRITERS, 200),
-        ("module-detail", "patch"): (["bank"], {"members": []}, OWNERS, 200),
+        ("module-detail", "patch"): (["bank"], {"members": [person("mei", "curator", None).username]}, OWNERS, 200),
         ("module-detail", "delete"): (["bank"], None, OWNERS, 409),
         ("module-migrations", "post"): (["bank"], {"sql": FEE}, WRITERS, 201),
         ("module-download", "get"): (["bank"], None, READERS, 409),
