@@ -12,6 +12,7 @@ from agent.run import Cancelled, Run, Status
 from agent.tools import MIGRATION_TOOLS
 from core.audit import Program
 from core.redaction import redacted
+from core.refusals import Refused
 from core.tracing import traced
 from engine.errors import ProcportError, ToolError
 from engine.proof.prove import Progress
@@ -87,8 +88,12 @@ def work_on(run_id: int, driver: Driver[Run] = fixed_policy) -> None:
 def _work(lease: Lease[TaskRun], driver: Driver[Run]) -> None:
     try:
         _carry_out(Run(lease), driver)
-    except (Cancelled, ProcportError) as ending:
+    except Cancelled as ending:
         logger.info("Task %s ended early: %s", lease.work.task_id, ending)
+    except (ProcportError, Refused) as error:
+        # One that a tool raised has ended the run already.
+        with suppress(LeaseLost):
+            _break_off(lease, Status.NEEDS_REVIEW, redacted(str(error)))
     except Exception as error:
         logger.exception("Task %s broke off.", lease.work.task_id)
         cause = f"The run failed through a fault in procport: {type(error).__name__}: {error}"

@@ -32,7 +32,6 @@ api = [
 ]
 urlpatterns = [
     re_path(r"^(?:admin)?$", RedirectView.as_view(pattern_name="admin:index")),
-    re_path(r"^healthz/?$", views.health),
     path("api/", include(api)),
     path("admin/", site.urls),
     path("language/", login_required(set_language), name="set_language"),

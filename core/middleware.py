@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from core.errors import error_response
 from core.rates import seconds_to_wait
 from core.tracing import traced
+from core.views import health
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 TRACE_HEADER = "X-Trace-Id"
@@ -30,6 +31,9 @@ def tracing(handle: Handler) -> Handler:
 
 def limits(handle: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
+        if request.path.rstrip("/") == "/healthz":
+            # Before the check of the host, since a load balancer asks each machine by its address.
+            return health(request)
         length, most = request.META.get("CONTENT_LENGTH") or "0", settings.DATA_UPLOAD_MAX_MEMORY_SIZE
         if len(length) > 18 or (length.isdecimal() and int(length) > most):
             message = _("The request is larger than the limit of %(limit)d MiB.") % {"limit": most >> 20}

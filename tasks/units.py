@@ -116,7 +116,7 @@ def settled_status(task: MigrationTask) -> Status:
     units, decisions = list(to_review(task)), latest_decisions(task)
     reviews = {unit.review for unit in units}
     is_current = not task.is_edited and all(unit.is_current for unit in units)
-    if reviews == {Review.APPROVED} and is_current:
+    if reviews == {Review.APPROVED} and is_current and not _has_unseen_edit(task):
         return Status.APPROVED
     whole = decisions.get("")
     if (Review.REJECTED in reviews and Review.PENDING not in reviews) or (whole and not whole.is_answered):
@@ -125,6 +125,12 @@ def settled_status(task: MigrationTask) -> Status:
     was_rejected = any(decisions[unit.key].review == Review.REJECTED for unit in units if unit.key in decisions)
     is_accepted = task.runs.values_list("outcome", flat=True).last() == Status.COMPLETED
     return Status.COMPLETED if is_accepted and is_current and not was_rejected else Status.NEEDS_REVIEW
+
+
+def _has_unseen_edit(task: MigrationTask) -> bool:
+    """Code that no unit reaches is in no unit's hash, and would otherwise ship as approved."""
+    last = task.decisions.filter(review=Review.APPROVED).last()
+    return not last or task.versions.filter(by_person=True, created_at__gt=last.created_at).exists()
 
 
 def settle(task: MigrationTask, *, acting_user: Actor) -> None:

@@ -11,9 +11,10 @@ from core.models import AuditEntry
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.sql.reader import read_module
+from tasks.models import MigrationTask
 from tasks.risks import HIGHEST_RANK
 from tasks.runs import claim_run, end_run, writing
-from tasks.units import store_report
+from tasks.units import settled_status, store_report
 from tests.service.bank import answer, api_of, fee_file, person, refusal, unzipped, work
 
 SEEN = {"comment": "Its second arm cannot be reached."}
@@ -93,6 +94,21 @@ def test_an_edit_voids_only_what_runs_it_and_a_wrong_cent_is_found(author, revie
     assert "generate_code" not in [row["tool"] for row in answer(reviewer.get(at("logs/?run=2")))["results"]]
     stale = SEEN | {"units": ["fee"], "hashes": units(before, "hash")}
     assert "changed since you saw them: fee" in refusal(reviewer.post(at("approve/"), stale), 409)
+
+
+def test_code_that_no_unit_reaches_needs_a_reviewer_too(author, reviewer, at, proved):
+    answer(reviewer.post(at("approve/"), SEEN))
+    answer(
+        edit_fee(
+            author, proved, "    public BigDecimal fee(", "    int spare() { return 1; }\n    public BigDecimal fee("
+        )
+    )
+    # As a validation leaves it, with every unit as it was.
+    MigrationTask.objects.update(is_edited=False)
+    proved.refresh_from_db()
+    assert {unit.review for unit in proved.units.all()} == {"approved"}
+    assert settled_status(proved) == "needs_review"
+    assert answer(reviewer.post(at("approve/"), SEEN))["status"] == "approved"
 
 
 def test_edits_are_versioned_and_do_not_overwrite_each_other(author, reviewer, at, proved):

@@ -168,8 +168,10 @@ def test_the_screens(visitor, proved):
 
 def test_only_health_and_login_need_no_login(client):
     unnamed = {str(each.pattern) for each in get_resolver().url_patterns if not isinstance(each, URLResolver)}
-    assert unnamed == {"^(?:admin)?$", "^healthz/?$", "language/"}
+    assert unnamed == {"^(?:admin)?$", "language/"}
     assert client.get("/healthz").status_code == client.get("/admin/login/").status_code == 200
+    elsewhere = {"Host": "balancer.invalid"}
+    assert [client.get(path, headers=elsewhere).status_code for path in ("/healthz", "/admin/login/")] == [200, 400]
     assert client.get("/", follow=True).request["PATH_INFO"] == "/admin/login/"
     assert client.post("/language/", {"language": "zh-hans"}).url.startswith("/admin/login/")
     assert client.get("/api/docs/", headers={"Accept": "text/html"}).url.startswith("/admin/login/")

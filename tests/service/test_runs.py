@@ -9,6 +9,7 @@ from agent import migration
 from agent.loop import Call
 from agent.migration import work_on
 from agent.policy import fixed_policy
+from engine.errors import ToolError
 from tasks.leases import LeaseLost
 from tasks.runs import claim_run, take_back_lost_runs, writing
 from tests.service.bank import FEE, answer, refusal, work
@@ -74,6 +75,15 @@ def test_an_unexpected_exception_is_among_the_risks_without_its_secret(task, mon
     work(task)
     assert task.status == "needs_review"
     assert "RuntimeError: no route to postgresql://app:[redacted]@db/x" in task.risks[0]["text"]
+
+
+def test_a_missing_program_outside_any_tool_is_named_at_once(task, monkeypatch):
+    def broken(*arguments):
+        raise ToolError("No JDK.")
+
+    monkeypatch.setattr(migration, "Run", broken)
+    work(task)
+    assert (task.status, task.risks[0]["text"]) == ("needs_review", "No JDK.")
 
 
 def test_logged_arguments_are_redacted(task):
