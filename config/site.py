@@ -17,9 +17,11 @@ from core.models import AuditEntry, Delivery, Webhook
 from core.roles import READERS, has_role
 from core.screens.administration import AuditScreen, DeliveryScreen, UserScreen, WebhookScreen
 from core.screens.base import user_of
+from knowledge import screens as knowledge_screens
 from modules.models import BusinessModule, ModuleTable
 from modules.screens.modules import ModuleScreen
 from modules.screens.tables import TableScreen
+from rules import screens as rules_screens
 from tasks.models import MigrationTask, TaskUnit
 from tasks.screens.queue import QueueScreen
 from tasks.screens.tasks import TaskScreen
@@ -63,6 +65,8 @@ for model, screen in {
     MigrationTask: TaskScreen,
     BusinessModule: ModuleScreen,
     ModuleTable: TableScreen,
+    **rules_screens.SCREENS,
+    **knowledge_screens.SCREENS,
     User: UserScreen,
     Webhook: WebhookScreen,
     Delivery: DeliveryScreen,

@@ -19,6 +19,8 @@ router.register("tasks", TaskRoutes, "task")
 
 api = [
     *router.urls,
+    path("", include("rules.api")),
+    path("", include("knowledge.api")),
     path("modules/<str:code>/migrations/", MigrationRoutes.as_view({"post": "create"}), name="module-migrations"),
     path("modules/<str:code>/download/", MigrationRoutes.as_view({"get": "download"}), name="module-download"),
     path("tasks/<int:id>/artifacts/", ArtifactRoutes.as_view({"get": "list"}), name="artifact-list"),

@@ -20,6 +20,7 @@ Visitor = AbstractBaseUser | AnonymousUser
 READERS = tuple(Role)
 WRITERS = (Role.CLIENT, Role.REVIEWER, Role.ADMIN)
 REVIEWERS = (Role.REVIEWER, Role.ADMIN)
+CURATORS = (Role.CURATOR, Role.ADMIN)
 ADMINS = (Role.ADMIN,)
 _KNOWN = "_procport_roles"
 

@@ -24,12 +24,13 @@ class Pages(pagination.PageNumberPagination):
 
 
 class ByRole(permissions.IsAuthenticated):
-    """Any role reads. The action that makes a change may ask for more than this."""
+    """Any role reads, and the view's `writers` change. The action that makes a change may ask for more than this."""
 
     def has_permission(self, request: Request, view: "APIView") -> bool:
         if not super().has_permission(request, view):
             return False
-        require_role(cast(User, request.user), READERS if request.method in permissions.SAFE_METHODS else WRITERS)
+        writers = getattr(view, "writers", WRITERS)
+        require_role(cast(User, request.user), READERS if request.method in permissions.SAFE_METHODS else writers)
         return True
 
 

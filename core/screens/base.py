@@ -53,6 +53,8 @@ class Screen(ThemedAdmin):
     adders: Collection[Role] = ()
     changers: Collection[Role] = ()
     deleters: Collection[Role] = ()
+    # Of the forms that `form_page` shows.
+    writers: Collection[Role] = WRITERS
     list_per_page = 50
 
     def has_module_permission(self, request: HttpRequest) -> bool:
@@ -80,7 +82,7 @@ class Screen(ThemedAdmin):
         return found
 
     def page(self, request: HttpRequest, template: str, title: object, **context: Any) -> TemplateResponse:
-        shared = {"title": title, "is_fullwidth": "1", "may_write": has_role(request.user, WRITERS)}
+        shared = {"title": title, "is_fullwidth": "1", "may_write": has_role(request.user, self.writers)}
         return TemplateResponse(
             request, f"screens/{template}.html", self.admin_site.each_context(request) | shared | context
         )
@@ -95,7 +97,7 @@ class Screen(ThemedAdmin):
         **context: Any,
     ) -> HttpResponse:
         """`save` gives the address to go to. What it refuses is shown above the form, which keeps its input."""
-        require(request, WRITERS)
+        require(request, self.writers)
         form = make(request.POST, request.FILES) if request.method == "POST" else make()
         if form.is_valid():
             try:

@@ -1,0 +1,1 @@
+"""The house's documents, their chunks, and the search among them."""

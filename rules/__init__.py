@@ -1,0 +1,1 @@
+"""Mapping rules: a source feature, its Java pattern, and its risk."""
