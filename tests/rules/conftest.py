@@ -1,0 +1,28 @@
+from importlib import import_module
+
+import pytest
+from django import conf
+from django.apps import apps
+
+from rules.models import Rule
+from tests.service.bank import api_of, person
+from tests.service.conftest import own_redis  # noqa: F401
+
+
+@pytest.fixture
+def service(db, own_redis, settings, monkeypatch):  # noqa: F811
+    conf.settings.SECRET_KEY = "for the tests only"
+    settings.WHITENOISE_AUTOREFRESH = True
+    monkeypatch.setenv("REDIS_URL", own_redis)
+
+
+@pytest.fixture
+def shipped(db):
+    """Shipped again, since an earlier test may have flushed the database."""
+    Rule.objects.all().delete()
+    import_module("rules.migrations.0002_shipped_rules").ship(apps, None)
+
+
+@pytest.fixture
+def curator(service):
+    return api_of(person("cai", "curator", None))
