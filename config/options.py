@@ -5,10 +5,12 @@ import os
 import re
 from argparse import Namespace
 from pathlib import Path
+from typing import TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
 from engine.errors import InputError
+from engine.java.style import Style
 from engine.options import (
     LONGEST_MODULE_NAME,
     Dialect,
@@ -20,11 +22,14 @@ from engine.options import (
 )
 from engine.sql.decode import read_file
 
+Value = TypeVar("Value")
+
 
 def read_options(arguments: Namespace) -> Options:
     if arguments.stack != "mybatis":
         raise InputError(f"--stack {arguments.stack} is not supported. The only stack is mybatis.")
-    options = Options(dialect=_dialect(arguments.dialect), hidden_columns=configured_hidden_columns())
+    style = _style(path) if (path := getattr(arguments, "style", None)) else Style()
+    options = Options(dialect=_dialect(arguments.dialect), hidden_columns=configured_hidden_columns(), style=style)
     if arguments.module is not None:
         options.module = _checked_module(arguments.module)
     else:
@@ -60,9 +65,18 @@ def _checked_module(name: str) -> str:
 
 
 def _overrides(path: Path) -> dict[str, StatementOverride]:
+    shape = '{"UNIT ID": {"method": "NAME", "literals": {"NAME": "parameter" or "constant"}}}'
+    return _read_json(path, TypeAdapter(dict[str, StatementOverride]), f"The form is {shape}")
+
+
+def _style(path: Path) -> Style:
+    return _read_json(path, TypeAdapter(Style), f"A style is an object with any of {', '.join(Style.model_fields)}.")
+
+
+def _read_json(path: Path, form: TypeAdapter[Value], hint: str) -> Value:
     file = read_file(path)
     try:
-        return TypeAdapter(dict[str, StatementOverride]).validate_python(json.loads(file.text))
+        return form.validate_python(json.loads(file.text))
     except json.JSONDecodeError as error:
         raise InputError(f"{file.name}:{error.lineno}: not valid JSON at column {error.colno}: {error.msg}") from None
     except ValidationError as error:
@@ -71,5 +85,4 @@ def _overrides(path: Path) -> dict[str, StatementOverride]:
         for key in first["loc"]:
             offset = max(offset, file.text.find(json.dumps(key, ensure_ascii=False), offset))
         where = "".join(f"{key}: " for key in first["loc"])
-        shape = '{"UNIT ID": {"method": "NAME", "literals": {"NAME": "parameter" or "constant"}}}'
-        raise InputError(f"{file.name}:{file.line_at(offset)}: {where}{first['msg']}. The form is {shape}") from None
+        raise InputError(f"{file.name}:{file.line_at(offset)}: {where}{first['msg']}. {hint}") from None

@@ -3,19 +3,17 @@
 import os
 import re
 from enum import StrEnum
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from engine.java.keywords import JAVA_RESERVED_WORDS
+from engine.java.style import Style
 
 BOOKKEEPING_COLUMN_WORDS = ("isDelete", "createTime", "updateTime", "version")
 HIDDEN_COLUMN_WORDS = ("password", "token", "secret", "salt", *BOOKKEEPING_COLUMN_WORDS)
 LONGEST_MODULE_NAME = 60
-JAVA_RESERVED_WORDS = frozenset(
-    """_ abstract assert boolean break byte case catch char class const continue default do double else enum extends
-    false final finally float for goto if implements import instanceof int interface long native new null package
-    private protected public return short static strictfp super switch synchronized this throw throws transient true
-    try void volatile while""".split()
-)
+Layer = Literal["service", "mapper", "model", "support"]
 
 
 class Dialect(StrEnum):
@@ -42,6 +40,17 @@ class Options(BaseModel):
     hidden_columns: tuple[str, ...] = HIDDEN_COLUMN_WORDS
     # By unit id.
     overrides: dict[str, StatementOverride] = {}
+    style: Style = Style()
+
+    @model_validator(mode="after")
+    def _hide_the_secret_columns(self) -> Self:
+        self.hidden_columns = tuple(dict.fromkeys([*self.hidden_columns, *self.style.secret_columns]))
+        return self
+
+    def package_of(self, layer: Layer) -> str:
+        style = self.style
+        chosen = {"service": style.service_package, "mapper": style.mapper_package, "model": style.model_package}
+        return f"{self.package}.{chosen.get(layer, layer)}"
 
 
 def configured_hidden_columns() -> tuple[str, ...]:

@@ -7,15 +7,17 @@ from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
+from pydantic import ValidationError
 
 from core.audit import Program, changed, record
-from core.refusals import Conflict, Forbidden, Refused
+from core.refusals import Conflict, Forbidden, Refused, describe_invalid
 from core.roles import ADMINS, WRITERS, Role, has_role, require_role
 from core.text import storable
+from engine.java.style import Style
 from engine.options import Options
 from modules.models import BusinessModule
 
-FIELDS = ("code", "name", "base_package", "source_db", "target_stack")
+FIELDS = ("code", "name", "base_package", "source_db", "target_stack", "style")
 
 
 def require_access(user: User, module: BusinessModule, roles: Collection[Role]) -> None:
@@ -97,6 +99,7 @@ def register_module(code: str, options: Options) -> BusinessModule:
         "base_package": options.package,
         "source_db": options.dialect,
         "target_stack": options.stack,
+        "style": _stored_style(options.style),
     }
     before = BusinessModule.objects.filter(code=code).values(*fields).first()
     module = BusinessModule.objects.update_or_create(code=code, defaults=storable(fields))[0]
@@ -109,12 +112,19 @@ def register_module(code: str, options: Options) -> BusinessModule:
 
 def _save(module: BusinessModule, fields: Mapping[str, Any]) -> None:
     for name in fields.keys() & FIELDS:
-        setattr(module, name, fields[name])
+        setattr(module, name, _stored_style(fields[name]) if name == "style" else fields[name])
     try:
         with transaction.atomic():
             module.save()
     except IntegrityError:
         raise Conflict(_("There is a module with the code %(code)s already.") % {"code": module.code}) from None
+
+
+def _stored_style(given: object) -> dict[str, Any]:
+    try:
+        return Style.model_validate(given).model_dump(mode="json", exclude_defaults=True)
+    except ValidationError as error:
+        raise describe_invalid("style", error) from None
 
 
 def _is_in_use(module: BusinessModule) -> bool:

@@ -15,6 +15,7 @@ from rest_framework.response import Response
 from core.api.base import Routes
 from core.api.fields import Input, Text
 from engine.findings import Finding
+from engine.java.style import Style
 from engine.schema.shape import TableSchema
 from modules import actions, tables
 from modules.models import BusinessModule, ModuleTable
@@ -31,6 +32,12 @@ class FindingField(serializers.JSONField):
     pass
 
 
+@extend_schema_field(Style)  # type: ignore[arg-type]
+class StyleField(serializers.JSONField):
+    def to_representation(self, value: Any) -> Any:
+        return Style.model_validate(value).model_dump(mode="json")
+
+
 class UsernameField(serializers.SlugRelatedField[User]):
     def to_internal_value(self, data: Any) -> User:
         return super().to_internal_value(serializers.CharField().run_validation(data))
@@ -40,6 +47,7 @@ class ModuleSerializer(serializers.ModelSerializer[BusinessModule]):
     # Declared, so that a code in use is the action's 409 and no 400.
     code = serializers.SlugField(max_length=100)
     members = UsernameField(slug_field="username", queryset=User.objects.all(), many=True, required=False)
+    style = StyleField(required=False, help_text="PATCH changes only the given keys.")  # type: ignore[assignment]
 
     class Meta:
         model = BusinessModule
@@ -92,8 +100,10 @@ class ModuleRoutes(mixins.ListModelMixin, mixins.RetrieveModelMixin, Routes[Busi
         return Response(ModuleSerializer(module).data, status.HTTP_201_CREATED)
 
     def update(self, request: Request, code: str, *, partial: bool = False) -> Response:
-        module = self.get_object()
-        module = actions.change_module(module, self.given(ModuleSerializer, partial=partial), acting_user=self.user)
+        module, given = self.get_object(), self.given(ModuleSerializer, partial=partial)
+        if partial and isinstance(given.get("style"), dict):
+            given["style"] = module.style | given["style"]
+        module = actions.change_module(module, given, acting_user=self.user)
         return Response(ModuleSerializer(module).data)
 
     def partial_update(self, request: Request, code: str) -> Response:

@@ -7,6 +7,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from core.roles import ADMINS, Visitor, has_role
+from engine.java.style import Style
 from engine.options import package_fault
 from engine.sql.source import SourceFile
 
@@ -40,6 +41,8 @@ class BusinessModule(models.Model):
     base_package = models.CharField(_("Java package"), validators=[MaxLengthValidator(200), validate_package])
     source_db = models.CharField(_("source database"), max_length=20, choices=SourceDatabase)
     target_stack = models.CharField(_("target stack"), max_length=20, choices=TargetStack, default=TargetStack.MYBATIS)
+    # Only what differs from the defaults.
+    style = models.JSONField(_("house style"), default=dict, blank=True)
     members = models.ManyToManyField(User, related_name="modules", blank=True, verbose_name=_("members"))
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     created_at = models.DateTimeField(_("created at"), auto_now_add=True)
@@ -61,6 +64,10 @@ class BusinessModule(models.Model):
     @property
     def audit_name(self) -> str:
         return f"module {self.code}"
+
+    @property
+    def house_style(self) -> Style:
+        return Style.model_validate(self.style)
 
 
 class SchemaScript(models.Model):

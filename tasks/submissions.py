@@ -54,6 +54,7 @@ def submit(module: BusinessModule, submission: Submission, *, acting_user: User)
         package=module.base_package,
         hidden_columns=configured_hidden_columns(),
         overrides=submission.overrides,
+        style=module.house_style,
     )
     schema = [script.as_source_file() for script in module.scripts.all()]
     with bad_input():

@@ -1,7 +1,7 @@
 """Decides which routines share a service."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 
@@ -45,7 +45,9 @@ def _needs_connection(routine: LoweredRoutine) -> bool:
     return uses_bean or undoes or bool(routine.queries())
 
 
-def group_into_services(routines: Sequence[LoweredRoutine], graph: CallGraph) -> list[Service]:
+def group_into_services(
+    routines: Sequence[LoweredRoutine], graph: CallGraph, suffix: str, reserved: Iterable[str]
+) -> list[Service]:
     """By the table that a routine is most about, then merged where Spring could not keep them apart."""
     tables = {each.routine: _tables(each) for each in routines}
     popularity = Counter(table for touched in tables.values() for table in touched)
@@ -68,7 +70,7 @@ def group_into_services(routines: Sequence[LoweredRoutine], graph: CallGraph) ->
     services = {subject: Service(subject) for subject in subjects.values()}
     for each in routines:
         services[subjects[each.routine]].routines.append(each)
-    for service, name in names.distinct({s: [f"{s.subject} service"] for s in services.values()}, names.pascal).items():
+    for service, name in names.of_classes({s: s.subject for s in services.values()}, suffix, reserved).items():
         service.name = name
     return list(services.values())
 

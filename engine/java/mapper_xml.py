@@ -9,7 +9,7 @@ from engine.ir.shapes import java_key
 from engine.java.mappers import Mapper, MapperMethod
 from engine.java.records import components
 from engine.java.source_file import LIBRARY_CLASSES, class_of
-from engine.options import Dialect
+from engine.options import Dialect, Options
 from engine.sql.types import Kind, SqlType
 
 VALUE_HANDLER = "ValueHandler"
@@ -36,22 +36,26 @@ _INDENT = " " * 8
 
 
 class MapperXml:
-    def __init__(self, mapper: Mapper, base: str, dialect: Dialect, records: Mapping[Hashable, str]) -> None:
+    def __init__(self, mapper: Mapper, options: Options, records: Mapping[Hashable, str]) -> None:
         self.mapper = mapper
-        self.base = base
-        self.mysql = dialect is Dialect.MYSQL
+        self.options = options
+        self.mysql = options.dialect is Dialect.MYSQL
         self.records = records
         self.support: set[str] = set()
         self._result_maps: dict[Hashable, str] = {}
 
     @property
+    def namespace(self) -> str:
+        return f"{self.options.package_of('mapper')}.{self.mapper.name}"
+
+    @property
     def path(self) -> str:
-        return f"src/main/resources/{self.base.replace('.', '/')}/mapper/{self.mapper.name}.xml"
+        return f"src/main/resources/{self.namespace.replace('.', '/')}.xml"
 
     def text(self) -> str:
         blocks = [block for method in self.mapper.methods for block in self._blocks(method)]
         body = "".join("\n" + "".join(f"    {line}\n" for line in block) for block in blocks)
-        return f'{_HEAD}\n<mapper namespace="{self.base}.mapper.{self.mapper.name}">\n{body}</mapper>\n'
+        return f'{_HEAD}\n<mapper namespace="{self.namespace}">\n{body}</mapper>\n'
 
     def _blocks(self, method: MapperMethod) -> list[list[str]]:
         query, blocks = method.query, []
@@ -83,13 +87,13 @@ class MapperXml:
 
     def _handler(self, name: str = VALUE_HANDLER) -> str:
         self.support.add(name)
-        return f"{self.base}.support.{name}"
+        return f"{self.options.package_of('support')}.{name}"
 
     def _java_type(self, type_: SqlType) -> str:
         if type_.kind is Kind.ROW:
-            return f"{self.base}.model.{self.records[java_key(type_)]}"
+            return f"{self.options.package_of('model')}.{self.records[java_key(type_)]}"
         name = class_of(type_)
-        special = {"byte[]": "_byte[]", "Interval": f"{self.base}.support.Interval"}
+        special = {"byte[]": "_byte[]", "Interval": f"{self.options.package_of('support')}.Interval"}
         return special.get(name) or LIBRARY_CLASSES.get(name, f"java.lang.{name}")
 
     def _part(self, part: Part, method: MapperMethod) -> str:

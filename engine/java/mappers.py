@@ -1,7 +1,7 @@
 """Sorts the statements into one mapper for each table, and names their methods."""
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from engine.ir import expressions as ir
@@ -42,7 +42,7 @@ class Mapper:
 
 
 class Mappers:
-    def __init__(self, routines: Sequence[LoweredRoutine]) -> None:
+    def __init__(self, routines: Sequence[LoweredRoutine], suffix: str, reserved: Iterable[str]) -> None:
         by_table: dict[str, Mapper] = {}
         by_meaning: dict[Hashable, tuple[Mapper, MapperMethod]] = {}
         self.places: dict[Query, tuple[Mapper, MapperMethod]] = {}
@@ -56,8 +56,8 @@ class Mappers:
                 self.places[run.query] = by_meaning[meaning]
                 by_meaning[meaning][1].users[routine.routine.name] = None
         self.all = list(by_table.values())
-        hints = {mapper: [f"{mapper.table or _NO_TABLE} mapper"] for mapper in self.all}
-        for mapper, name in names.distinct(hints, names.pascal).items():
+        subjects = {mapper: mapper.table or _NO_TABLE for mapper in self.all}
+        for mapper, name in names.of_classes(subjects, suffix, reserved).items():
             mapper.name = name
             _name_methods(mapper)
 

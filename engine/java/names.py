@@ -3,6 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from engine.ir.words import expanded, split_words
@@ -19,6 +20,12 @@ KEYWORDS = frozenset(
 OBJECT_METHODS = frozenset("clone equals finalize getClass hashCode notify notifyAll toString wait".split())
 # File systems allow 255 bytes, and a Chinese character takes three.
 _MAX_LENGTH = 70
+# A table `transaction` with the suffix Manager would take the name of a bean of Spring Boot's.
+_SPRING_BEANS = """
+    ApplicationAvailability ApplicationTaskExecutor DataSource JdbcClient JdbcTemplate LifecycleProcessor MessageSource
+    SqlSessionFactory SqlSessionTemplate TaskExecutor TaskScheduler TransactionInterceptor TransactionManager
+    TransactionTemplate
+    """.split()
 _OTHERS = ("other", "next", "later", "further", "last")
 
 
@@ -26,8 +33,9 @@ def words(text: str) -> list[str]:
     return [word for word in split_words(unicodedata.normalize("NFKC", expanded(text))) if f"a{word}".isidentifier()]
 
 
-def pascal(text: str) -> str:
-    name = "".join(word[0].upper() + word[1:] for word in words(text))[:_MAX_LENGTH]
+def pascal(text: str, suffix: str = "") -> str:
+    """The suffix keeps its case, as in DAO."""
+    name = ("".join(word[0].upper() + word[1:] for word in words(text)) + suffix)[:_MAX_LENGTH]
     return name if name.isidentifier() else f"Value{name}"
 
 
@@ -71,6 +79,14 @@ def distinct(
             names[key] = first_free(each, taken, style)
             taken.add(names[key])
     return {key: names[key] for key in candidates}
+
+
+def of_classes(subjects: Mapping[Key, str], suffix: str, reserved: Iterable[str]) -> dict[Key, str]:
+    """For beans that are named after a table."""
+    taken = [*reserved, *_SPRING_BEANS]
+    style, known = partial(pascal, suffix=suffix), _Caseless(taken)
+    candidates = {key: [f"{each} table" if style(each) in known else each] for key, each in subjects.items()}
+    return distinct(candidates, style, taken)
 
 
 class _Caseless:

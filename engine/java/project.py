@@ -37,6 +37,7 @@ def project_files(options: Options) -> dict[str, str]:
     values = {
         "module": options.module,
         "package": options.package,
+        "style": options.style,
         "artifact": _maven_name(options.package.rpartition(".")[2]),
         "group": ".".join(map(_maven_name, options.package.split("."))),
         "mysql": options.dialect is Dialect.MYSQL,

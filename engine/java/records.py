@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 
 from engine.ir import expressions as ir
 from engine.ir import statements as stmt
@@ -11,8 +12,9 @@ from engine.ir.shapes import QueryRow, java_key
 from engine.ir.values import Apply
 from engine.ir.words import bare_name
 from engine.java import names
-from engine.java.source_file import LANGUAGE_CLASSES, LIBRARY_CLASSES, JavaFile
+from engine.java.source_file import JavaFile
 from engine.java.text import javadoc
+from engine.options import Options
 from engine.sql.types import Kind, SqlType
 
 _VARIABLE_LIKE = re.compile(r"[pvo]_|_")
@@ -38,7 +40,7 @@ def _rows_in(type_: SqlType) -> Iterator[SqlType]:
 
 
 class Records:
-    def __init__(self, routines: Sequence[LoweredRoutine], reserved: Iterable[str]) -> None:
+    def __init__(self, routines: Sequence[LoweredRoutine], suffix: str, reserved: Iterable[str]) -> None:
         self._rows: dict[Hashable, SqlType] = {}
         self._need_empty: set[Hashable] = set()
         self._changed_fields: dict[Hashable, set[int]] = defaultdict(set)
@@ -46,7 +48,7 @@ class Records:
         for routine in routines:
             self._collect(routine)
         candidates = {key: self._hints(row) for key, row in self._rows.items()}
-        self.names = names.distinct(candidates, names.pascal, [*reserved, *LANGUAGE_CLASSES, *LIBRARY_CLASSES])
+        self.names = names.distinct(candidates, partial(names.pascal, suffix=suffix), reserved)
 
     def _collect(self, routine: LoweredRoutine) -> None:
         parts = routine.all_expressions()
@@ -79,8 +81,8 @@ class Records:
         own = row.name.rpartition(".")[2]
         return [own, f"{own} row", row.name]
 
-    def files(self, base: str) -> list[tuple[JavaFile, str]]:
-        files = [(JavaFile(base, "model", self.names[key], self.names), key) for key in self._rows]
+    def files(self, options: Options) -> list[tuple[JavaFile, str]]:
+        files = [(JavaFile(options, "model", self.names[key], self.names), key) for key in self._rows]
         return [(file, file.text(self._lines(file, key))) for file, key in files]
 
     def _lines(self, file: JavaFile, key: Hashable) -> list[str]:

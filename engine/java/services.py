@@ -17,6 +17,7 @@ from engine.java.mappers import Mappers
 from engine.java.source_file import JavaFile
 from engine.java.statements import Statements
 from engine.java.text import javadoc
+from engine.options import Layer
 from engine.sql.module import Routine
 from engine.sql.types import Kind
 
@@ -68,9 +69,9 @@ class ServiceWriter:
         neighbours = {each.name for each in mappers.all} | {place.service.name for place in places.values()}
         self._field_names = {_LOGGER, *_BEAN_FIELDS.values(), *map(names.camel, neighbours)}
 
-    def _field(self, name: str, package: str) -> str:
+    def _field(self, name: str, layer: Layer) -> str:
         field = _BEAN_FIELDS.get(name) or names.camel(name)
-        self._fields[field] = self.file.use(name, package)
+        self._fields[field] = self.file.use(name, layer)
         return field
 
     def query(self, run: ir.RunQuery) -> str:

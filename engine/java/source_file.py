@@ -4,6 +4,7 @@ from collections.abc import Collection, Hashable, Iterable, Mapping
 
 from engine.ir.expressions import SupportType
 from engine.ir.shapes import java_key
+from engine.options import Layer, Options
 from engine.sql.types import Kind, SqlType
 
 LIBRARY_CLASSES = {
@@ -37,9 +38,9 @@ def class_of(type_: SqlType) -> str:
 
 
 class JavaFile:
-    def __init__(self, base: str, package: str, name: str, records: Mapping[Hashable, str]) -> None:
-        self.base = base
-        self.package = f"{base}.{package}"
+    def __init__(self, options: Options, layer: Layer, name: str, records: Mapping[Hashable, str]) -> None:
+        self.options = options
+        self.package = options.package_of(layer)
         self.name = name
         self.records = records
         # A method of the class itself hides every static import of that name.
@@ -51,14 +52,15 @@ class JavaFile:
     def path(self) -> str:
         return f"src/main/java/{self.package.replace('.', '/')}/{self.name}.java"
 
-    def use(self, name: str, package: str = "support") -> str:
+    def use(self, name: str, layer: Layer = "support") -> str:
         """Import a class by its full name, or by the simple name of a library class or one of the project's."""
         if name in LANGUAGE_CLASSES or name in ("byte[]", "void"):
             return name
-        full = name if "." in name else LIBRARY_CLASSES.get(name) if package == "support" else None
+        full = name if "." in name else LIBRARY_CLASSES.get(name) if layer == "support" else None
         if full is None:
-            full = f"{self.base}.{package}.{name}"
-            self.support |= {name} if package == "support" else set()
+            called = self.options.style.class_name(name) if layer == "support" else name
+            full = f"{self.options.package_of(layer)}.{called}"
+            self.support |= {name} if layer == "support" else set()
         owner, _, simple = full.rpartition(".")
         if owner not in (self.package, "java.lang"):
             self._imports.add(full)
@@ -69,7 +71,7 @@ class JavaFile:
         if "." in owner or owner == "SqlError" or method in self.own_methods or method.startswith(("of", "parse")):
             return f"{self.use(owner)}.{method}"
         self.support.add(owner)
-        self._imports.add(f"static {self.base}.support.{owner}.{method}")
+        self._imports.add(f"static {self.options.package_of('support')}.{owner}.{method}")
         return method
 
     def type(self, type_: SqlType, *, primitive: bool = False) -> str:

@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 from engine.java.text import string_literal
-from engine.options import Dialect
+from engine.options import Dialect, Options
 from engine.sql.catalog import Catalog
 
 _PACKAGE = "procport.support"
@@ -24,18 +24,21 @@ def support_sources(dialect: Dialect) -> dict[str, str]:
     }
 
 
-def support_files(used: Iterable[str], base: str, catalog: Catalog, other_names: Iterable[str]) -> dict[str, str]:
+def support_files(
+    used: Iterable[str], options: Options, catalog: Catalog, other_names: Iterable[str]
+) -> dict[str, str]:
     """`other_names` are the temporary tables and their columns, which dynamic SQL may name as well."""
-    sources = support_sources(catalog.dialect)
+    sources, package, style = support_sources(catalog.dialect), options.package_of("support"), options.style
     needed, pending = {}, list(used)
     while pending:
         name = pending.pop()
         if name not in needed:
-            needed[name] = sources[name].replace(_PACKAGE, f"{base}.support")
+            needed[name] = style.applied_to(sources[name]).replace(_PACKAGE, package)
             pending += set(re.findall(r"\b[A-Z]\w+", _NOT_CODE.sub("", sources[name]))) & sources.keys()
     if _SCHEMA_NAMES in needed:
         needed[_SCHEMA_NAMES] = needed[_SCHEMA_NAMES].replace(_NAMES_PLACE, _listed(catalog, other_names))
-    return {f"src/main/java/{base.replace('.', '/')}/support/{name}.java": needed[name] for name in sorted(needed)}
+    folder = f"src/main/java/{package.replace('.', '/')}"
+    return {f"{folder}/{style.class_name(name)}.java": needed[name] for name in sorted(needed)}
 
 
 def _listed(catalog: Catalog, other_names: Iterable[str]) -> str:

@@ -11,7 +11,7 @@ from engine.java.mappers import Mappers, interface_lines
 from engine.java.project import project_files
 from engine.java.records import Records, components
 from engine.java.services import ServiceWriter, name_methods
-from engine.java.source_file import JavaFile
+from engine.java.source_file import LANGUAGE_CLASSES, LIBRARY_CLASSES, JavaFile
 from engine.java.support_files import support_files, support_sources
 from engine.options import Options
 from engine.sql.catalog import Catalog
@@ -23,39 +23,44 @@ class ProjectWriter:
     def __init__(self, routines: Sequence[LoweredRoutine], options: Options) -> None:
         self.options = options
         self.graph = CallGraph(routines)
-        self.services = group_into_services(routines, self.graph)
+        style = options.style
+        taken = [*support_sources(options.dialect), style.exception_class, *LANGUAGE_CLASSES, *LIBRARY_CLASSES]
+        self.services = group_into_services(routines, self.graph, style.service_suffix, taken)
+        taken += [each.name for each in self.services]
         self.places = {routine: place for each in self.services for routine, place in name_methods(each).items()}
-        self.mappers = Mappers(routines)
-        classes = [each.name for each in self.services] + [each.name for each in self.mappers.all]
-        self.records = Records(routines, [*classes, *support_sources(options.dialect)])
+        self.mappers = Mappers(routines, style.mapper_suffix, taken)
+        taken += [each.name for each in self.mappers.all]
+        self.records = Records(routines, style.record_suffix, taken)
 
     def files(self, catalog: Catalog, other_names: Iterable[str]) -> dict[str, str]:
-        base, records = self.options.package, self.records.names
-        written = self.records.files(base)
+        options, records = self.options, self.records.names
+        written = self.records.files(options)
         for service in self.services:
-            file = JavaFile(base, "service", service.name, records)
+            file = JavaFile(options, "service", service.name, records)
             written.append(
                 (file, file.text(ServiceWriter(file, service, self.places, self.mappers, self.graph).lines()))
             )
         for mapper in self.mappers.all:
-            file = JavaFile(base, "mapper", mapper.name, records)
+            file = JavaFile(options, "mapper", mapper.name, records)
             written.append((file, file.text(interface_lines(file, mapper))))
-        mappings = [MapperXml(mapper, base, self.options.dialect, records) for mapper in self.mappers.all]
+        mappings = [MapperXml(mapper, options, records) for mapper in self.mappers.all]
         files = {file.path: text for file, text in written} | {each.path: each.text() for each in mappings}
         used = set().union(*(file.support for file, _ in written), *(each.support for each in mappings))
-        files |= project_files(self.options) | support_files(used, base, catalog, other_names)
+        files |= project_files(options) | support_files(used, options, catalog, other_names)
         return dict(sorted(files.items()))
 
     def statements(self, lowered: LoweredRoutine) -> list[str]:
         places = (self.mappers.places[query] for query in lowered.queries())
         return list(
-            dict.fromkeys(f"{self.options.package}.mapper.{mapper.name}.{method.name}" for mapper, method in places)
+            dict.fromkeys(
+                f"{self.options.package_of('mapper')}.{mapper.name}.{method.name}" for mapper, method in places
+            )
         )
 
     def method_of(self, lowered: LoweredRoutine) -> tuple[str, str]:
         """Its service's full name, and its method."""
         place = self.places[lowered.routine]
-        return f"{self.options.package}.service.{place.service.name}", place.name
+        return f"{self.options.package_of('service')}.{place.service.name}", place.name
 
     def binding(self, lowered: LoweredRoutine) -> Binding:
         results = lowered.results

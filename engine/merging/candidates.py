@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 
 from engine.java import names
+from engine.java.style import Style
 from engine.merging.symbols import Symbol
 
 _LONGEST = 70
@@ -11,11 +12,11 @@ _LABEL_WORDS = 3
 _AGES = ("Earlier", "Older", "Former", "Previous", "Original")
 
 
-def other_names(symbol: Symbol, users: Iterable[str], label: str) -> Iterator[str]:
+def other_names(symbol: Symbol, users: Iterable[str], label: str, style: Style) -> Iterator[str]:
     """After the methods that use it, then its part, then its age. Numbers come last, and never end."""
     words = [word for word in names.words(label) if word.isalpha() and word.lower() != "task"][:_LABEL_WORDS]
     for purpose in (*users, *([names.pascal(" ".join(words))] if words else [])):
-        name = _for(symbol, purpose[0].upper() + purpose[1:])
+        name = _for(symbol, purpose[0].upper() + purpose[1:], style)
         if purpose.lower() not in symbol.name.lower() and len(name) <= _LONGEST:
             yield name
     for age in _AGES:
@@ -23,9 +24,12 @@ def other_names(symbol: Symbol, users: Iterable[str], label: str) -> Iterator[st
     yield from (f"{symbol.name}{number}" for number in count(2))
 
 
-def _for(symbol: Symbol, purpose: str) -> str:
-    if symbol.key or symbol.package.endswith(".model"):
+def _for(symbol: Symbol, purpose: str, style: Style) -> str:
+    if symbol.key:
         return _joined(symbol, f"For{purpose}")
+    if symbol.package.endswith(f".{style.model_package}"):
+        stem = symbol.name.removesuffix(style.record_suffix)
+        return _joined(symbol.called(stem), f"For{purpose}") + symbol.name.removeprefix(stem)
     # The last word of a service or a support class says what it is.
     return purpose + symbol.name
 

@@ -40,6 +40,16 @@ def _is_mysql(part: Part) -> bool:
     return "mysql-connector" in part.files.get("pom.xml", "")
 
 
+def _require_same_style(part: Part, newest: Part) -> None:
+    """Two styles would give a table two mappers, and callers two exceptions to catch. Secret columns name no class."""
+    ours, theirs = (each.style.model_dump(exclude={"secret_columns"}) for each in (part, newest))
+    if differences := [f"{key} is {ours[key]!r}, not {theirs[key]!r}" for key in ours if ours[key] != theirs[key]]:
+        raise InputError(
+            f"its house style is not that of {newest.label} ({'; '.join(differences)}). "
+            "Migrate its SQL again in a new task"
+        )
+
+
 def _with_plain_line_ends(part: Part) -> Part:
     """A browser sends an edited file with CR LF, which javac and XML parsers read as LF, even in strings."""
     code = {path: text.replace("\r\n", "\n") for path, text in part.files.items() if path.endswith((".java", ".xml"))}
@@ -82,6 +92,7 @@ class _Merger:
             with _blaming(self._newest):
                 newer = Project(self.files, self.manifest.units, self._outline)
             with _blaming(part):
+                _require_same_style(part, self._newest)
                 older_versions = self._fit(moved(part, self._newest.package), newer, superseded, outcome)
         labels = {unit.id: each.label for each in self.outcomes for unit in each.units}
         for unit in (each for each in part.manifest.units if each.id in superseded):
@@ -100,7 +111,7 @@ class _Merger:
         settings = merged_settings(newer.settings, older.project.settings)
         wanted, users = _needed(older, part.manifest, superseded)
         self._meanings = self._meanings or Meanings(Symbols(newer))
-        placement = Placement(newer, self._meanings, older, wanted, users, part.label)
+        placement = Placement(newer, self._meanings, older, wanted, users, part.label, part.style)
         names = placement.names
         added = {symbol for symbol in wanted if not placement.is_present(symbol)}
         self.files = self.files | settings | written(newer, older, added, names)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from engine.java.style import Style
 from engine.translation import Manifest
 
 
@@ -14,8 +15,7 @@ class Part:
     package: str
     manifest: Manifest
     files: Mapping[str, str]
-    # By unit id.
-    verdicts: Mapping[str, str] = field(default_factory=dict)
+    style: Style = field(default_factory=Style)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from itertools import product
 
 from engine.errors import InputError
 from engine.java.source_file import LANGUAGE_CLASSES
+from engine.java.style import Style
 from engine.merging.candidates import other_names
 from engine.merging.meanings import Meanings
 from engine.merging.project import Project, is_injected, simple_name
@@ -28,10 +29,11 @@ class Placement:
         wanted: Set[Symbol],
         users: Mapping[Symbol, list[str]],
         label: str,
+        style: Style,
     ) -> None:
         self.names: dict[Symbol, str] = {}
         self._newer, self._meanings, self._older = newer, meanings, older
-        self._wanted, self._users, self._label = wanted, users, label
+        self._wanted, self._users, self._label, self._style = wanted, users, label, style
         self._newer_classes = {simple_name(name).lower() for name in newer.types}
         # A name that a symbol had to give up is not tried again in that class, which is why the rounds end.
         self._given_up: set[tuple[Symbol, Symbol]] = set()
@@ -91,7 +93,7 @@ class Placement:
                 for name in map(simple_name, self._newer.types)
                 if symbol.name in name and symbol.called(name) in self._meanings
             )
-        yield from other_names(symbol, self._users.get(symbol, ()), self._label)
+        yield from other_names(symbol, self._users.get(symbol, ()), self._label, self._style)
 
     def _equals(self, member: Symbol, meaning: Meaning) -> list[str]:
         return [each.name for each, other in self._meanings.of(member.owner).items() if each.key and other == meaning]

@@ -26,6 +26,12 @@ def _words(text: str) -> set[str]:
     return set(re.findall(r"[\w$]+", text))
 
 
+def _is_record(path: str, text: str) -> bool:
+    """A house style may call the model's package anything."""
+    declared = f"public record {PurePosixPath(path).stem}("
+    return "/model/" in path or (declared in text and PurePosixPath(path).parent.name != "support")
+
+
 class _Project:
     def __init__(self, compilation: Compilation, manifest: Manifest, files: Mapping[str, str]) -> None:
         self.errors = compilation.errors
@@ -37,7 +43,9 @@ class _Project:
         for method in compilation.methods:
             text = "\n".join(lines[method.file][method.line - 1 : method.end_line])
             self.methods[method.java_class, method.method] |= _words(text)
-        self.records = {PurePosixPath(path).stem: _words(text) for path, text in files.items() if "/model/" in path}
+        self.records = {
+            PurePosixPath(path).stem: _words(text) for path, text in files.items() if _is_record(path, text)
+        }
 
     def errors_of(self, unit: Unit) -> list[CompileError]:
         if not unit.binding:

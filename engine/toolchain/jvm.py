@@ -1,6 +1,7 @@
 """One long-lived JVM that formats, compiles and runs generated projects."""
 
 import json
+import re
 import select
 import shutil
 import subprocess
@@ -164,5 +165,4 @@ class Jvm:
 
 def _is_support(path: str) -> bool:
     """Support classes may lie one folder further down, by dialect."""
-    folders = path.split("/")[:-1]
-    return "support" in folders[-2:] and folders[-1] not in ("service", "mapper", "model")
+    return re.search(r"(?:^|/)support/(?:(?:common|mysql|postgres)/)?[^/]+$", path) is not None

@@ -1,5 +1,6 @@
 """The list of modules, a module's page, and its forms."""
 
+import re
 from functools import partial
 from typing import Any
 
@@ -10,10 +11,12 @@ from django.db.models import Count, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, reverse
 from django.utils.translation import gettext_lazy as _
+from pydantic import ValidationError
 
 from core.roles import WRITERS
 from core.screens.base import Screen, user_of
 from core.screens.fields import CodeField, FilesField
+from engine.java.style import Style
 from modules import actions
 from modules.models import BusinessModule
 from modules.tables import add_tables
@@ -21,10 +24,32 @@ from modules.uploads import pasted, uploaded
 
 ENCODING_HELP = _("Only for files that are not UTF-8, UTF-16 or GBK, such as cp1252.")
 _TASKS_SHOWN = 20
+_STYLE_WORDS: dict[str, tuple[Any, Any]] = {
+    "service_suffix": (_("Suffix of services"), _("From here on is the house style. It holds for new tasks.")),
+    "mapper_suffix": (_("Suffix of mappers"), ""),
+    "record_suffix": (_("Suffix of records"), _("Such as DTO. There is none by default.")),
+    "service_package": (_("Package of services"), _("Under the module's Java package, as are the next two.")),
+    "mapper_package": (_("Package of mappers"), ""),
+    "model_package": (_("Package of records"), ""),
+    "exception_class": (_("Exception class"), _("The name of the generated class that carries a SQLSTATE.")),
+    "secret_columns": (
+        _("Secret columns"),
+        _("Separated by commas. A loose SELECT * leaves them out, and a result set that has one gets a warning."),
+    ),
+}
 
 
 def module_url(module: BusinessModule) -> str:
     return reverse("admin:modules_businessmodule_change", args=[module.pk])
+
+
+def _style_fields(style: Style) -> dict[str, forms.Field]:
+    """One that is left empty takes its default."""
+    values = style.model_dump() | {"secret_columns": ", ".join(style.secret_columns)}
+    return {
+        name: forms.CharField(label=label, help_text=about, initial=values[name], required=False)
+        for name, (label, about) in _STYLE_WORDS.items()
+    }
 
 
 class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -44,6 +69,17 @@ class ModuleForm(forms.ModelForm):  # type: ignore[type-arg]
         super().__init__(*args, **kwargs)
         if not chooses_members:
             del self.fields["members"]
+        self.fields.update(_style_fields(self.instance.house_style))
+
+    def clean(self) -> None:
+        super().clean()
+        given = {name: value for name in _STYLE_WORDS if (value := self.cleaned_data.get(name))}
+        given["secret_columns"] = re.findall(r"[^\s,，、]+", given.get("secret_columns", ""))
+        try:
+            self.cleaned_data["style"] = Style.model_validate(given)
+        except ValidationError as error:
+            for each in error.errors():
+                self.add_error(str(each["loc"][0]) if each["loc"] else None, each["msg"])
 
 
 class DdlForm(forms.Form):

@@ -56,3 +56,13 @@ EXCEPTION WHEN division_by_zero THEN
     RAISE EXCEPTION 'empty';
 END $$;
 """
+HOUSE = {
+    "service_suffix": "Manager",
+    "mapper_suffix": "DAO",
+    "record_suffix": "VO",
+    "service_package": "biz",
+    "mapper_package": "infra.dao",
+    "model_package": "domain.vo",
+    "exception_class": "BizException",
+    "secret_columns": ["pin"],
+}

@@ -81,7 +81,7 @@ def _support_files(options: Options, databases: list[str]) -> dict[str, str]:
     folders = [resources.files(__package__).joinpath("support", each) for each in ("common", options.dialect.value)]
     package = f"{options.package}.testing"
     return {
-        f"src/test/java/{package.replace('.', '/')}/{entry.name}": entry.read_text("utf-8")
+        f"src/test/java/{package.replace('.', '/')}/{entry.name}": options.style.applied_to(entry.read_text("utf-8"))
         .replace(_PACKAGE, package)
         .replace(_DATABASES_PLACE, ", ".join(map(string_literal, databases)))
         for folder in folders
