@@ -46,7 +46,7 @@ def _require_same_style(part: Part, newest: Part) -> None:
     if differences := [f"{key} is {ours[key]!r}, not {theirs[key]!r}" for key in ours if ours[key] != theirs[key]]:
         raise InputError(
             f"its house style is not that of {newest.label} ({'; '.join(differences)}). "
-            "Migrate its SQL again in a new task"
+            "Migrate its SQL again in that style, and delete the old task"
         )
 
 

@@ -1,7 +1,6 @@
 import json
 import re
 from argparse import Namespace
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -160,5 +159,9 @@ def test_projects_of_one_style_merge_and_others_are_refused():
     plain = listing("listOld", "id", Style())
     with pytest.raises(InputError, match=r"listOld cannot be merged: its house style .*'Service', not 'Manager'"):
         merge_projects([plain, new])
-    # Once a newer part has all its units, nothing of it is merged.
-    assert merge_projects([replace(plain, label="first"), old, new]).manifest == merged.manifest
+
+
+def test_a_project_of_another_style_does_not_count_once_it_is_superseded():
+    routine = "CREATE PROCEDURE ids() SELECT id FROM account;"
+    newer = part_of("newer", routine)
+    assert class_names(merge_projects([part_of("older", routine, Style()), newer])) == class_names(newer)
