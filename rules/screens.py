@@ -101,7 +101,7 @@ class RuleScreen(Screen):
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         rule = self.row(request, object_id)
         shown = {name: getattr(rule, name) for name in FIELDS} | {
-            "feature": f"{rule.get_feature_display()} ({rule.feature})",
+            "feature": rule.get_feature_display(),
             "dialect": self.shown_dialect(rule),
             "risk": self.shown_risk(rule),
             "is_active": _("yes") if rule.is_active else _("no"),
