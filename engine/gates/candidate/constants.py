@@ -1,0 +1,118 @@
+"""Logic that no case reaches needs a value to wait for, so every literal must come from the original."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal, InvalidOperation
+
+from engine.gates.candidate.comparison import Comparison
+from engine.gates.candidate.project import Project, Statement
+from engine.gates.candidate.queries import sql_tokens
+from engine.gates.candidate.renderings import descendants
+from engine.gates.java_source import JavaFile, outline
+from engine.options import Dialect
+from engine.sql.tokens import Token, TokenKind
+
+Constant = Decimal | str
+_JAVA_NUMBER = re.compile(r"0[xXbB][\w.]+|(?:\d[\d_]*\.?[\d_]*|\.\d[\d_]*)(?:[eE][-+]?\d+)?")
+_PLAIN_NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)")
+# Where a message or a pattern takes a value. Java joins the pieces, or has marks of its own.
+_GAP = re.compile(r"%[sdIL]?|\{\d?\}")
+# Their strings are names, or SQL that is judged as such.
+_NAMING = frozenset(
+    "Arg Delete Insert Options Param Qualifier Result ResultMap Results Select SelectKey Service SuppressWarnings Update".split()
+)
+_SQL_KINDS = (TokenKind.STRING, TokenKind.NUMBER, TokenKind.HEX, TokenKind.BITS)
+_ADVICE = "is in neither the scripts' code nor the rule-made Java; use only the original's values and messages"
+
+
+def check_constants(both: Comparison) -> None:
+    dialect, reference = both.module.dialect, both.reference
+    known: set[Constant] = {Decimal(0), Decimal(1), ""}
+    known.update(_with_parts(_in_sql(both.script_tokens), dialect))
+    known.update(_with_parts((each for source in reference.sources for each, _ in _in_java(source)), dialect))
+    known.update(_with_parts((each for one in reference.statements for each in _in_statement(both, one)), dialect))
+
+    def is_known(constant: Constant) -> bool:
+        return constant in known or (isinstance(constant, str) and known.issuperset(_pieces(constant)))
+
+    for source in both.rewritten:
+        for constant, line in _in_java(source):
+            if not is_known(constant):
+                units = both.candidate.units_at(source, line)
+                both.refuse(units, "invented-constant", source.path, line, f"{_shown(constant)} {_ADVICE}")
+        if source.hides_code:
+            message = "a \\u escape or a bare carriage return can hide code from the gates; write the character itself"
+            both.refuse(both.candidate.units_at(source, 0), "invented-constant", source.path, 1, message)
+    for statement in both.candidate.statements:
+        for constant in _in_statement(both, statement):
+            if not is_known(constant):
+                both.refuse_statement(None, "invented-constant", statement, f"has {_shown(constant)}, which {_ADVICE}")
+
+
+def _shown(constant: Constant) -> str:
+    return f'"{constant[:60]}"' if isinstance(constant, str) else str(constant)
+
+
+def _value(text: str) -> Constant:
+    """`"0.50"` and `0.5` are one value. A sign is an operator."""
+    return Decimal(text).copy_abs() if _PLAIN_NUMBER.fullmatch(text) else text
+
+
+def _pieces(text: str) -> list[Constant]:
+    return [_value(each.strip()) for each in _GAP.split(text)]
+
+
+def _with_parts(constants: Iterable[Constant], dialect: Dialect) -> Iterator[Constant]:
+    for constant in set(constants):
+        yield constant
+        if isinstance(constant, str):
+            yield from _pieces(constant)
+            # It may be dynamic SQL, or a date that Java builds from numbers.
+            yield from _in_sql(sql_tokens(constant, dialect))
+
+
+def _in_sql(tokens: Iterable[Token]) -> Iterator[Constant]:
+    for token in (each for each in tokens if each.kind in _SQL_KINDS):
+        yield Decimal(token.value) if token.kind is TokenKind.NUMBER else _value(token.value)
+
+
+def _in_statement(both: Comparison, statement: Statement) -> Iterator[Constant]:
+    if statement.is_mapped:
+        yield from _in_sql(token for query in both.read(statement).queries for token in query.tokens)
+        # OGNL, whose literals are Java's.
+        for element in descendants(statement.element):
+            for name in element.attributes.keys() & {"test", "value", "collection"}:
+                yield from (each for each, _ in _in_java(outline("", element.attributes[name])))
+
+
+def _in_java(source: JavaFile) -> Iterator[tuple[Constant, int]]:
+    # For each open bracket, whether it is a naming annotation's.
+    brackets: list[bool] = []
+    read_to = 0
+    for place, token in enumerate(source.tokens):
+        if token.text == "(":
+            mark, name = source.tokens[place - 2].text if place > 1 else "", source.tokens[place - 1].text
+            brackets.append(mark == "@" and name in _NAMING)
+        elif token.text == ")":
+            del brackets[-1:]
+        elif any(brackets) or token.start < read_to:
+            continue
+        elif token.kind == "string":
+            yield _value(token.content), token.line
+        elif token.text.startswith("'"):
+            yield (
+                _value(token.text[1:-1].encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")),
+                token.line,
+            )
+        elif number := _JAVA_NUMBER.match(source.text, token.start):
+            read_to = number.end()
+            yield _java_number(number[0].replace("_", "").rstrip("lL")), token.line
+
+
+def _java_number(text: str) -> Constant:
+    try:
+        if re.fullmatch(r"0\d+", text):
+            return Decimal(int(text, 8))
+        return Decimal(int(text, 0) if text[1:2] in ("x", "X", "b", "B") else text)
+    except (ValueError, InvalidOperation):
+        return text

@@ -1,0 +1,72 @@
+"""Refuses writes without bounds, sorting by a caller's text, and SQL that the gates cannot read."""
+
+from collections import Counter
+
+from engine.gates.candidate.comparison import Comparison
+from engine.gates.candidate.queries import Query, Reading
+from engine.gates.candidate.write_breadth import Breadth, Write, writes
+from engine.gates.java_source import annotations
+from engine.sql.select_list import list_items
+
+_HITS = {Breadth.FIXED: "rows that no argument picks", Breadth.ALL: "every row"}
+_PROVIDERS = frozenset({"SelectProvider", "InsertProvider", "UpdateProvider", "DeleteProvider"})
+
+
+def check_writes(both: Comparison) -> None:
+    for unit, statements in both.statements.items():
+        originals = both.originals(unit)
+        shapes = {each.shape for each in originals}
+        own = [each for each in statements if each.is_mapped or each in both.new_statements]
+        kept = {both.read(each).shape for each in own} & shapes
+        # Each wide write of the original excuses one of the candidate's.
+        allowed = Counter(write for each in originals if each.shape not in kept for write in _wide_writes(each))
+        for statement in (each for each in own if both.read(each).shape not in shapes):
+            for write in _wide_writes(both.read(statement)):
+                excuse = next((each for each in (write, write._replace(breadth=Breadth.ALL)) if allowed[each]), None)
+                if excuse:
+                    allowed[excuse] -= 1
+                    continue
+                what = (
+                    f"can {write.verb} {_HITS[write.breadth]} of {write.table}; "
+                    "pick the rows by an argument, joined by AND and outside any <if> or <foreach>"
+                )
+                both.refuse_statement(unit, "unbounded-write", statement, what)
+
+
+def check_sorting(both: Comparison) -> None:
+    for statement in both.new_statements:
+        if any(_sorts_by_argument(query) for query in both.read(statement).queries):
+            what = "sorts by an argument; list the allowed columns in a <choose>"
+            both.refuse_statement(None, "dynamic-sort", statement, what)
+
+
+def check_readable(both: Comparison) -> None:
+    """What cannot be read would pass every other gate."""
+    for statement in both.new_statements:
+        if statement.is_mapped and not both.read(statement).is_readable:
+            what = "cannot be read as SQL; correct it, or write it more plainly"
+            both.refuse_statement(None, "unreadable-sql", statement, what)
+    for source in both.rewritten:
+        for member in (member for type_ in source.types for member in type_.members):
+            words = {token.text for token in member.written}
+            if annotations(member.written) and not _PROVIDERS.isdisjoint(words):
+                line, message = member.written[0].line, f"{member.name} builds its SQL in Java; write it in mapper XML"
+                both.refuse(both.candidate.units_at(source, line), "unreadable-sql", source.path, line, message)
+
+
+def _wide_writes(reading: Reading) -> list[Write]:
+    """Each at its widest."""
+    found = sorted(write for query in reading.queries for write in writes(query) if write.breadth)
+    return list({(write.verb, write.table): write for write in found}.values())
+
+
+def _sorts_by_argument(query: Query) -> bool:
+    shape = query.shape
+    for place in (place + 2 for place in range(len(shape)) if shape[place : place + 2] == ("ORDER", "BY")):
+        keys = [
+            [each for each in shape[item.start : item.stop] if each != "("] for item in list_items(query.tokens, place)
+        ]
+        # Where a Java string ends here, the rest is joined on.
+        if not keys or any(not key or key[0] == "?" or key[1:] == ["?"] for key in keys):
+            return True
+    return False
