@@ -21,11 +21,15 @@ class Comparison:
     def __init__(self, module: Module, options: Options, reference: Translation, candidate: Translation) -> None:
         self.module = module
         self.options = options
-        self.reference = Project(reference.manifest, reference.files)
-        self.candidate = Project(candidate.manifest, candidate.files)
+        # These need no judging, and their many numbers and doubles must excuse nothing.
+        support = _intact_support(module, options, reference, candidate)
+        self.reference, self.candidate = (
+            Project(each.manifest, {path: text for path, text in each.files.items() if path not in support})
+            for each in (reference, candidate)
+        )
         self.result = GateResult()
         self._units = {unit.id: unit for unit in reference.manifest.units}
-        self._readings: dict[Statement, Reading] = {}
+        self._readings: dict[str, Reading] = {}
         self._sources: dict[str, Source] = {}
 
     def refuse(self, units: Iterable[str], code: str, path: str, line: int, message: str) -> None:
@@ -43,9 +47,11 @@ class Comparison:
         return self._units[unit].file, self._units[unit].line
 
     def read(self, statement: Statement) -> Reading:
-        if statement not in self._readings:
-            self._readings[statement] = read_statement(statement.element, self.module.catalog)
-        return self._readings[statement]
+        # By content, as most statements are the same in both projects.
+        key = repr(statement.element.children)
+        if key not in self._readings:
+            self._readings[key] = read_statement(statement.element, self.module.catalog)
+        return self._readings[key]
 
     def source(self, unit: str) -> Source:
         if unit not in self._sources:
@@ -81,34 +87,27 @@ class Comparison:
     def new_statements(self) -> list[Statement]:
         """Those whose SQL is nowhere in the reference."""
         known = {(each.is_mapped, self.read(each).shape) for each in self.reference.statements}
-        own = (each for each in self.candidate.statements if each.path not in self.support)
-        return [each for each in own if (each.is_mapped, self.read(each).shape) not in known]
+        return [each for each in self.candidate.statements if (each.is_mapped, self.read(each).shape) not in known]
 
     @cached_property
     def script_tokens(self) -> list[Token]:
         return list(code_tokens(self.module))
 
     @cached_property
-    def support(self) -> set[str]:
-        """The paths of procport's own support classes, where the candidate has them unchanged."""
-        catalog = self.module.catalog
-        ours = support_files(support_sources(catalog.dialect), self.options.package, catalog, ())
-        return {
-            source.path
-            for source in self.candidate.sources
-            if source.path in ours and _is_same(source, (self.reference.files.get(source.path), ours[source.path]))
-        }
-
-    @cached_property
     def rewritten(self) -> list[JavaFile]:
-        own = (each for each in self.candidate.sources if each.path not in self.support)
-        return [each for each in own if each.text != self.reference.files.get(each.path)]
+        return [each for each in self.candidate.sources if each.text != self.reference.files.get(each.path)]
 
 
-def _is_same(source: JavaFile, texts: tuple[str | None, ...]) -> bool:
+def _intact_support(module: Module, options: Options, reference: Translation, candidate: Translation) -> set[str]:
+    """The paths of procport's own support classes, unless the candidate has changed them."""
+    ours = support_files(support_sources(module.dialect), options.package, module.catalog, ())
+    texts = {path: (reference.files.get(path, text), text) for path, text in ours.items()}
+    return {path for path in ours if path not in candidate.files or _is_one_of(candidate.files[path], texts[path])}
+
+
+def _is_one_of(text: str, others: tuple[str, ...]) -> bool:
     """Whatever the layout, since either side may have been formatted."""
-    if source.text in texts:
+    if text in others:
         return True
-    others = (outline(source.path, text) for text in texts if text)
-    own = source.spelling(source.tokens)
-    return not source.hides_code and any(own == other.spelling(other.tokens) for other in others)
+    own, *known = (outline("", each) for each in (text, *others))
+    return not own.hides_code and any(own.spelling(own.tokens) == each.spelling(each.tokens) for each in known)

@@ -1,12 +1,15 @@
 """Refuses writes without bounds, sorting by a caller's text, and SQL that the gates cannot read."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from engine.gates.candidate.comparison import Comparison
-from engine.gates.candidate.queries import Query, Reading
+from engine.gates.candidate.project import Statement
+from engine.gates.candidate.queries import Query, Reading, sql_tokens
 from engine.gates.candidate.write_breadth import Breadth, Write, writes
 from engine.gates.java_source import annotations
 from engine.sql.select_list import list_items
+from engine.sql.tokens import Token, TokenKind
 
 _HITS = {Breadth.FIXED: "rows that no argument picks", Breadth.ALL: "every row"}
 _PROVIDERS = frozenset({"SelectProvider", "InsertProvider", "UpdateProvider", "DeleteProvider"})
@@ -34,18 +37,30 @@ def check_writes(both: Comparison) -> None:
 
 
 def check_sorting(both: Comparison) -> None:
-    for statement in both.new_statements:
-        if any(_sorts_by_argument(query) for query in both.read(statement).queries):
-            what = "sorts by an argument; list the allowed columns in a <choose>"
-            both.refuse_statement(None, "dynamic-sort", statement, what)
+    for unit, statement in _new(both):
+        if not any(_sorts_by_argument(query.tokens) for query in both.read(statement).queries):
+            continue
+        tokens = both.source(unit).tokens if unit else []
+        strings = (sql_tokens(each.value, both.module.dialect) for each in tokens if each.kind is TokenKind.STRING)
+        # Dynamic SQL stays in Java, where the support classes check each name.
+        is_original = not statement.is_mapped and any(map(_sorts_by_argument, strings))
+        if not is_original and not any(
+            _sorts_by_argument(q.tokens) for each in both.originals(unit) for q in each.queries
+        ):
+            both.refuse_statement(
+                unit, "dynamic-sort", statement, "sorts by an argument; list the allowed columns in a <choose>"
+            )
 
 
 def check_readable(both: Comparison) -> None:
     """What cannot be read would pass every other gate."""
-    for statement in both.new_statements:
-        if statement.is_mapped and not both.read(statement).is_readable:
-            what = "cannot be read as SQL; correct it, or write it more plainly"
-            both.refuse_statement(None, "unreadable-sql", statement, what)
+    for unit, statement in _new(both):
+        reading = both.read(statement)
+        if statement.is_mapped and not reading.is_readable:
+            originals = [query for each in both.originals(unit) for query in each.queries]
+            if not all(any(_is_copy(query, other) for other in originals) for query in reading.queries):
+                what = "cannot be read as SQL; correct it, or write it more plainly"
+                both.refuse_statement(unit, "unreadable-sql", statement, what)
     for source in both.rewritten:
         for member in (member for type_ in source.types for member in type_.members):
             words = {token.text for token in member.written}
@@ -60,13 +75,23 @@ def _wide_writes(reading: Reading) -> list[Write]:
     return list({(write.verb, write.table): write for write in found}.values())
 
 
-def _sorts_by_argument(query: Query) -> bool:
-    shape = query.shape
-    for place in (place + 2 for place in range(len(shape)) if shape[place : place + 2] == ("ORDER", "BY")):
-        keys = [
-            [each for each in shape[item.start : item.stop] if each != "("] for item in list_items(query.tokens, place)
-        ]
-        # Where a Java string ends here, the rest is joined on.
-        if not keys or any(not key or key[0] == "?" or key[1:] == ["?"] for key in keys):
+def _new(both: Comparison) -> list[tuple[str | None, Statement]]:
+    return [(unit, each) for unit, own in both.statements.items() for each in own if each in both.new_statements]
+
+
+def _is_copy(query: Query, original: Query) -> bool:
+    """Whether it is the original with its variables bound."""
+    pairs = zip(query.shape, original.shape, original.tokens, strict=False)
+    return len(query.shape) == len(original.shape) and all(
+        a == b or (a == "?" and token.is_name) for a, b, token in pairs
+    )
+
+
+def _sorts_by_argument(tokens: Sequence[Token]) -> bool:
+    words = ["?" if each.kind is TokenKind.POSITIONAL else each.key for each in tokens]
+    for place in (place + 2 for place in range(len(words)) if words[place : place + 2] == ["ORDER", "BY"]):
+        keys = [[each for each in words[item.start : item.stop] if each != "("] for item in list_items(tokens, place)]
+        # Where a string ends here or has a `%s`, the rest is filled in.
+        if not keys or any(not key or key[0] in ("?", "%") or key[1:] == ["?"] for key in keys):
             return True
     return False

@@ -15,6 +15,7 @@ def check_secrets(both: Comparison) -> None:
     for unit, statements in both.statements.items():
         queries = [query for each in both.originals(unit) for query in each.queries]
         read = {name for query in queries for name in secrets_read(query, options)}
+        read |= _pasted_names(both, unit)
         for statement in (each for each in statements if each.is_mapped or each in both.new_statements):
             for name in (name for query in both.read(statement).queries for name in secrets_read(query, options)):
                 if name not in read:
@@ -24,7 +25,8 @@ def check_secrets(both: Comparison) -> None:
             continue
         source = both.source(unit)
         given = [each.name for each in _returned(both.reference, unit)]
-        given += secrets_returned(source, options) if source.routine else read
+        # A loose statement that returns one bare value has no field to show what that is.
+        given += secrets_returned(source, options) if source.routine or given else read
         allowed = {word for name in given for word in secret_words(name, options)}
         for field in _returned(both.candidate, unit):
             if secret_words(field.name, options) - allowed and field.type.lower() != "boolean":
@@ -40,12 +42,22 @@ def check_audit_inputs(both: Comparison) -> None:
         given = [each.name for each in both.reference.inputs(both.reference.entries.get(unit, ("", "")))]
         if routine := both.source(unit).routine:
             given += [each.name for each in routine.parameters if each.name and each.mode not in ("out", "table")]
+        given += _pasted_names(both, unit)
         for field in both.candidate.inputs(entry):
             if _audit_words([field.name]) - _audit_words(given) and "".join(split_words(field.name)) in audited:
                 message = (
                     f"{field.name} is an audit column, which the original lets no caller set; take it out of the input"
                 )
                 both.refuse([unit], "audit-input", field.path, field.line, message)
+
+
+def _pasted_names(both: Comparison, unit: str | None) -> set[str]:
+    """The columns that a manual loose statement names itself, and does not merely take in with `*`."""
+    if unit is None or unit in both.reference.entries or both.source(unit).routine:
+        return set()
+    named = {each.value.lower() for each in both.source(unit).tokens if each.is_name}
+    tables = both.module.catalog.tables.values()
+    return {column.name for table in tables for column in table.columns if column.name.lower() in named}
 
 
 def _returned(project: Project, unit: str) -> list[Declaration]:

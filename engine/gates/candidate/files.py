@@ -17,7 +17,9 @@ def check_files(both: Comparison) -> None:
     for path, units in empty.items():
         if candidate.files[path] != reference.files.get(path):
             both.refuse(units, "empty-file", path, 1, "the file declares nothing; fill it in or remove it")
-    for path in sorted(_unused(candidate) - _unused(reference) - both.support - empty.keys()):
+    # Support classes may be used by those that the comparison leaves out.
+    support = {each.path for each in reference.sources if "/support/" in each.path}
+    for path in sorted(_unused(candidate) - _unused(reference) - support - empty.keys()):
         both.refuse([], "surplus-file", path, 1, "no unit uses this file; remove it")
 
 

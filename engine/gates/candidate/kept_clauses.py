@@ -79,7 +79,8 @@ def _originals(both: Comparison, unit: str) -> Iterator[tuple[Reading, bool]]:
     else:
         readings = [Reading([each.query], True) for each in both.source(unit).queries]
     is_pasted = unit not in both.reference.entries and both.source(unit).routine is None
-    return ((each, is_pasted) for each in {each.shape: each for each in readings}.values())
+    distinct = {frozenset(query.meaning for query in each.queries): each for each in readings}
+    return ((each, is_pasted) for each in distinct.values())
 
 
 def _match(original: _Clauses, written: list[_Clauses], matched: dict[int, _Clauses], tried: set[int]) -> bool:
@@ -111,7 +112,7 @@ def _needs_transaction(both: Comparison, unit: str) -> bool:
     if unit in both.reference.entries:
         return _has_transaction(both.reference, unit)
     # A routine that commits by itself runs its own transactions.
-    return not both.source(unit).commits
+    return not any(each.key in ("COMMIT", "ROLLBACK") for each in both.source(unit).tokens)
 
 
 def _has_transaction(project: Project, unit: str) -> bool:
@@ -140,7 +141,7 @@ def _of_query(query: Query, root: exp.Expr, is_pasted: bool) -> Iterator[Clause]
             on = _fixed(query, conjuncts(join.args["on"]), is_pasted)
             found |= {(each, f" in the ON of a {join.side} JOIN") for each in on}
         yield from (Clause("lost-condition", f"condition {text}", at) for text, at in sorted(found))
-        yield from (Clause("lost-order", text, where) for text in _order(block, query.catalog.dialect))
+        yield from (Clause("lost-order", text, where) for text in _order(block, query.catalog.dialect, is_pasted))
         yield from (Clause("lost-limit", text, where) for text in _limit(block, is_pasted))
         yield from (Clause("lost-lock", text, "") for text in _locks(block))
 
@@ -180,7 +181,7 @@ def _fixed(query: Query, conditions: list[Condition], is_pasted: bool) -> Iterat
             yield str(condition)
 
 
-def _order(block: exp.Expr, dialect: Dialect) -> Iterator[str]:
+def _order(block: exp.Expr, dialect: Dialect, is_pasted: bool) -> Iterator[str]:
     """Each run of leading keys, so that a tie-breaker may be added."""
     order = block.args.get("order")
     items = block.selects if isinstance(block, exp.Query) else []
@@ -191,7 +192,7 @@ def _order(block: exp.Expr, dialect: Dialect) -> Iterator[str]:
             key = items[int(key.name) - 1].unalias()
         elif isinstance(key, exp.Column) and not key.table:
             key = next((each.unalias() for each in items if each.alias_or_name == key.name), key)
-        if key.find(exp.Placeholder):
+        if key.find(exp.Placeholder) or (key.is_int and is_pasted):
             return
         # In its own dialect, sqlglot prints NULLS FIRST or LAST only where that is not the default.
         direction = exp.Ordered(
@@ -204,7 +205,7 @@ def _order(block: exp.Expr, dialect: Dialect) -> Iterator[str]:
 def _limit(block: exp.Expr, is_pasted: bool) -> Iterator[str]:
     limit, offset = block.args.get("limit"), block.args.get("offset")
     if limit:
-        count = limit.args.get("count", exp.Literal.number(1)) if isinstance(limit, exp.Fetch) else limit.expression
+        count = limit.args.get("count") or exp.Literal.number(1) if isinstance(limit, exp.Fetch) else limit.expression
         yield "LIMIT"
         if count and not is_pasted and not count.find(exp.Placeholder):
             yield f"LIMIT {spelled(count)}"

@@ -38,7 +38,7 @@ class Project:
         self.mappers, _ = read_mappers(files)
         self.bindings = {unit.id: unit.binding for unit in manifest.units if unit.binding}
         self.entries = {unit: self.graph.entry(binding) for unit, binding in self.bindings.items()}
-        self.reached = {unit: self.graph.reach(entry) for unit, entry in self.entries.items()}
+        self.reached = {unit: self._reach(entry, set()) for unit, entry in self.entries.items()}
         # By tag and full name.
         self.elements: dict[str, dict[str, MapperElement]] = defaultdict(dict)
         for mapper in self.mappers:
@@ -57,7 +57,7 @@ class Project:
         others |= {
             (name, member) for owner, member in others for name in self._implementers.get(owner.rpartition(".")[2], ())
         }
-        places = self.graph.reach(self.entries[unit], others)
+        places = self._reach(self.entries[unit], others)
         return [each for each in self.statements if each.place in places]
 
     def statements_reached(self, unit: str) -> list[Statement]:
@@ -104,6 +104,11 @@ class Project:
         """A method's parameters, and their fields."""
         own = [each for path, method in self.methods(place) for each in parameters(path, method)]
         return own + self.fields(word for each in own for word in each.words)
+
+    def _reach(self, entry: Place, avoiding: set[Place]) -> set[Place]:
+        """With each overload's bare name, which is the place of its SQL."""
+        places = self.graph.reach(entry, avoiding)
+        return places | {(owner, member.partition("/")[0]) for owner, member in places}
 
     @cached_property
     def _implementers(self) -> dict[str, list[str]]:

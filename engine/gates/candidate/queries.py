@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from itertools import groupby
 
 from sqlglot import exp
@@ -38,6 +37,14 @@ class Query:
     def tables(self) -> set[str]:
         return table_names(self.root) if self.root else set()
 
+    @property
+    def meaning(self) -> str:
+        """Equal for two queries that differ only in their parameters."""
+        plain = self.root and self.root.transform(
+            lambda each: exp.Placeholder() if isinstance(each, exp.Placeholder) else each
+        )
+        return repr(plain or self.shape)
+
     def column(self, node: exp.Expr) -> Column | None:
         table = _table(self.catalog, node.table) if isinstance(node, exp.Column) else None
         return next((each for each in table.columns if each.name.lower() == node.name), None) if table else None
@@ -52,6 +59,7 @@ class Query:
 
     def _items(self, block: exp.Expr) -> Iterator[tuple[str, exp.Expr]]:
         owner = block.parent if isinstance(block, exp.Returning) and block.parent else block
+        wanted = _wanted(block)
         for item in block.expressions:
             # PostgreSQL takes a table's name for its whole row.
             rows = [each.name for each in item.find_all(exp.Column) if not each.table]
@@ -59,7 +67,8 @@ class Query:
             for alias, name in relations(owner).items():
                 is_whole = isinstance(item, exp.Star) or alias in rows or name in stars
                 if is_whole and (table := _table(self.catalog, name)):
-                    yield from ((each.name, exp.column(each.name.lower(), name)) for each in table.columns)
+                    names = (each.name for each in table.columns if wanted is None or each.name.lower() in wanted)
+                    yield from ((each, exp.column(each.lower(), name)) for each in names)
             if not item.is_star:
                 yield item.alias_or_name, item.unalias()
 
@@ -114,8 +123,16 @@ def split_at_semicolons(tokens: Sequence[Token]) -> list[list[Token]]:
 
 def read_query(tokens: Sequence[Token], catalog: Catalog, variables: Set[str] | None = None) -> Query:
     """With `variables`, it is a routine's own: those names, and any that no table has, are parameters."""
+    # sqlglot takes only a string after AGAINST.
+    searched = {place + 2 for place, each in enumerate(tokens) if each.key == "AGAINST"}
+    shown = [
+        replace(each, kind=TokenKind.STRING, value="?")
+        if place in searched and each.kind is not TokenKind.STRING
+        else each
+        for place, each in enumerate(tokens)
+    ]
     try:
-        tree = parse_query(tokens, catalog.dialect, variables or ())
+        tree = parse_query(shown, catalog.dialect, variables or ())
     except Untranslatable:
         return Query(tokens, catalog, None)
     _unmask(tree)
@@ -123,7 +140,7 @@ def read_query(tokens: Sequence[Token], catalog: Catalog, variables: Set[str] | 
         index = tree.index(column.this)
         is_bound = index is not None and tokens[index].kind is TokenKind.POSITIONAL
         is_variable = variables is not None and not column.table and column.name in variables
-        if is_bound or is_variable or not (_qualify(column, catalog) or variables is None or _is_label(column)):
+        if is_bound or is_variable or not (_qualify(column, catalog) or variables is None):
             column.replace(exp.Placeholder(this=column.name))
     return Query(tokens, catalog, tree.root)
 
@@ -144,6 +161,22 @@ def table_names(node: exp.Expr) -> set[str]:
     return names - {each.alias for each in node.find_all(exp.CTE)} - {"dual", ""}
 
 
+def _wanted(block: exp.Expr) -> set[str] | None:
+    """What the outer queries take from a derived table. None for everything, and for what is no derived table."""
+    if not block.find_ancestor(exp.From, exp.Join, exp.CTE) or any(
+        each.columns for each in block.root().find_all(exp.TableAlias)
+    ):
+        return None
+    derived = {"", *(each.alias for each in block.root().find_all(exp.CTE))}
+    names: set[str] = set()
+    for outer in block.root().find_all(exp.Select):
+        aliases = {alias for alias, name in relations(outer).items() if name in derived}
+        names.update(each.name for item in outer.expressions for each in item.find_all(exp.Column, exp.Star) if aliases)
+        if not names.isdisjoint({"*", *aliases}):
+            return None
+    return names
+
+
 def _table(catalog: Catalog, name: str) -> Table | None:
     return next((each for each in catalog.tables.values() if each.name.lower() == name), None)
 
@@ -159,7 +192,7 @@ def _unmask(tree: QueryTree) -> None:
             node.set("this", tree.tokens[index].value.lower())
             node.args.pop("quoted", None)
         elif isinstance(node, exp.Literal) and tree.tokens[index].kind is TokenKind.NUMBER:
-            node.set("this", format(Decimal(tree.tokens[index].value).normalize(), "f"))
+            node.set("this", re.sub(r"\.0*$|(\.\d*[1-9])0+$", r"\1", re.sub(r"^\.", "0.", node.this)))
         elif isinstance(node, exp.Literal) and node.is_string and not isinstance(node.parent, exp.Interval):
             node.set("this", tree.tokens[index].value)
 
@@ -170,18 +203,22 @@ def _is_label(column: exp.Column) -> bool:
 
 
 def _qualify(column: exp.Column, catalog: Catalog) -> bool:
-    """Puts the table's name in place of its alias, and keeps the alias in `meta`. False if no table is known."""
-    block = column.find_ancestor(exp.Select, exp.Update, exp.Delete, exp.Insert)
+    """Puts the table's name in place of its alias, and keeps the alias in `meta`. False if it can be no column."""
     if isinstance(column.parent, exp.Ordered) and isinstance(column.parent.parent, exp.Order) and _is_label(column):
         return True
-    while block:
+    is_possible = _is_label(column)
+    block: exp.Expr | None = column
+    while block := block and block.find_ancestor(exp.Select, exp.Update, exp.Delete, exp.Insert):
         for alias, name in relations(block).items():
             table = _table(catalog, name)
-            has_it = table is not None and (column.is_star or any(c.name.lower() == column.name for c in table.columns))
-            if column.table == alias or (has_it and not column.table):
+            names = [each.name.lower() for each in table.columns] if table else []
+            if column.table == alias or (column.name in names and not column.table):
                 column.meta["relation"] = alias, id(block)
                 column.set("db", None)
-                column.set("table", exp.to_identifier(name) if has_it else None)
-                return has_it
-        block = block.find_ancestor(exp.Select, exp.Update, exp.Delete, exp.Insert)
-    return False
+                column.set(
+                    "table", exp.to_identifier(name) if names and (column.is_star or column.name in names) else None
+                )
+                return True
+            # A view, or a derived or temporary table, may have any column.
+            is_possible |= not column.table and (table is None or table.query is not None)
+    return is_possible or isinstance(column.root(), exp.SetOperation)

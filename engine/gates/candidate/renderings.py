@@ -9,6 +9,7 @@ from engine.gates.mapper_xml import MapperElement
 # The `test`s that hold, and a mark for each `<foreach>` whose list is empty.
 Switches = frozenset[str]
 _EMPTY = "<empty>"
+_MAX_INCLUDES = 5
 _TRIMS = {
     "where": {"prefix": "WHERE", "prefixOverrides": "AND |OR "},
     "set": {"prefix": "SET", "prefixOverrides": ",", "suffixOverrides": ","},
@@ -29,7 +30,9 @@ def included(
     if element.tag == "include":
         reference = element.attributes.get("refid", "")
         name = reference if "." in reference else f"{namespace}.{reference}"
-        children, seen = fragments[name].children if name in fragments and name not in seen else [], {*seen, name}
+        is_whole = name in fragments and name not in seen and len(seen) < _MAX_INCLUDES
+        # A stray bracket makes the statement unreadable, and so refused.
+        children, seen = fragments[name].children if is_whole else [")"], {*seen, name}
     filled = [each if isinstance(each, str) else included(each, namespace, fragments, seen) for each in children]
     return MapperElement(element.tag, element.attributes, element.line, element.end_line, filled)
 

@@ -105,6 +105,10 @@ def _class(type_: SqlType) -> str:
 def _mapped(both: Comparison, project: Project, statement: Statement) -> Iterator[_Use]:
     """The mapper method's parameters and results, each with the column that it meets."""
     inputs = project.inputs(statement.place)
+    sources = (
+        both.source(unit) for unit in project.units_reaching(statement.place) if unit not in both.reference.entries
+    )
+    is_by_rule = not any(each.routine for each in sources)
     returned = [result(*each) for each in project.methods(statement.place)]
     fields = project.fields(word for each in returned for word in each.words)
     name = statement.element.attributes.get("resultMap", "")
@@ -123,7 +127,8 @@ def _mapped(both: Comparison, project: Project, statement: Statement) -> Iterato
             yield from _uses(
                 query, returned if is_scalar else own, value.this if isinstance(value, exp.Max | exp.Min) else value
             )
-        for parameter, column in _bound(query):
+        # A manual unit's variables have the types that its source gives them, which the rules have not shown.
+        for parameter, column in _bound(query) if is_by_rule else ():
             yield from _uses(query, [each for each in inputs if _key(each.name) == _key(parameter)], column)
 
 

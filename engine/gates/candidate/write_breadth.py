@@ -60,7 +60,13 @@ def _of(condition: Condition, write: exp.Expr) -> Breadth:
         return Breadth.ALL
     is_empty_list = isinstance(first, exp.In) and not table_names(first)
     is_bound = any(side.find(exp.Placeholder) for side in condition.operands)
-    return Breadth.PICKED if condition.sign not in ("<>", "NOT") and (is_bound or is_empty_list) else Breadth.FIXED
+    # `IF(? IS NULL, TRUE, id = ?)` is no plain test, and may hold for every row.
+    is_plain = len(sides) == 2 or isinstance(first, exp.Predicate | exp.Escape)
+    return (
+        Breadth.PICKED
+        if is_plain and condition.sign not in ("<>", "NOT") and (is_bound or is_empty_list)
+        else Breadth.FIXED
+    )
 
 
 def _is_of(column: exp.Column, write: exp.Expr) -> bool:
