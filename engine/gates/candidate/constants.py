@@ -82,7 +82,8 @@ def _hides_code(source: JavaFile, original: str) -> bool:
     text = source.text
     for token in outline("", original).tokens:
         text = text.replace(original[token.start : token.end], '""') if token.kind == "string" else text
-    return JavaFile(source.path, text, []).hides_code
+    # A doubled backslash starts no escape.
+    return JavaFile(source.path, text.replace("\\\\", " "), []).hides_code
 
 
 def _shown(constant: Constant) -> str:
