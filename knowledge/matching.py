@@ -1,0 +1,72 @@
+"""Scores entries by their text: shared terms, near spellings and tags. Each score is from 0 to 1."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from math import log
+
+from django.contrib.postgres.search import TrigramWordSimilarity
+from django.db import connection
+from django.db.models import QuerySet
+
+from knowledge.models import Entry
+from knowledge.terms import IN_HEAD, spelled_words, terms_of
+
+Scores = dict[int, float]
+MOST_TERMS = 300
+# The usual constants of BM25.
+_SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
+_MENTIONS_FOR_HEAD = 3
+_MOST_NEAR_WORDS, _SHORTEST_NEAR_WORD = 8, 5
+
+
+def by_text(query: str, entries: QuerySet[Entry]) -> Scores:
+    """BM25, as a share of the best. A word that no entry holds is looked for by its trigrams."""
+    lengths = dict(entries.values_list("pk", "term_count"))
+    terms = terms_of(query)[:MOST_TERMS]
+    holders = _holders([*terms, *(IN_HEAD + term for term in terms)])
+    mentions: dict[str, Scores] = {}
+    for term in terms:
+        in_head = holders.get(IN_HEAD + term, set())
+        mentions[term] = {
+            pk: _MENTIONS_FOR_HEAD if pk in in_head else 1 for pk in holders.get(term, ()) if pk in lengths
+        }
+    words = spelled_words(query)
+    unknown = [term for term in terms if not mentions[term] and len(words.get(term, "")) >= _SHORTEST_NEAR_WORD]
+    for term in sorted(unknown, key=len, reverse=True)[:_MOST_NEAR_WORDS]:
+        mentions[term] = {pk: near for pk, near in _near(words[term], entries).items() if pk in lengths}
+    return _bm25(list(mentions.values()), lengths)
+
+
+def by_tags(tags: Sequence[str], entries: QuerySet[Entry]) -> Scores:
+    shared = {pk: len(set(own) & set(tags)) for pk, own in entries.filter(tags__overlap=tags).values_list("pk", "tags")}
+    return _as_shares(shared)
+
+
+def _holders(terms: list[str]) -> dict[str, set[int]]:
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT term, ARRAY(SELECT id FROM knowledge_entry WHERE terms @> ARRAY[term]) FROM unnest(%s::text[]) term",
+            [terms],
+        )
+        return {term: set(ids) for term, ids in cursor.fetchall()}
+
+
+def _near(word: str, entries: QuerySet[Entry]) -> Scores:
+    found = entries.filter(content__trigram_word_similar=word)
+    return dict(found.values_list("pk", TrigramWordSimilarity(word, "content")))
+
+
+def _bm25(mentions: Sequence[Scores], lengths: Mapping[int, int]) -> Scores:
+    scores: Scores = defaultdict(float)
+    usual = max(1, sum(lengths.values())) / max(1, len(lengths))
+    for holders in mentions:
+        rarity = log(1 + (len(lengths) - len(holders) + 0.5) / (len(holders) + 0.5))
+        for pk, count in holders.items():
+            damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths[pk] / usual)
+            scores[pk] += rarity * count / (count + damping)
+    return _as_shares(scores)
+
+
+def _as_shares(scores: Mapping[int, float]) -> Scores:
+    best = max(scores.values(), default=1)
+    return {pk: score / best for pk, score in scores.items()}

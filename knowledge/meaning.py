@@ -1,0 +1,53 @@
+"""Scores entries by the nearness of their vectors to the query's."""
+
+from itertools import islice
+from math import hypot
+
+from django.db.models import Min, QuerySet
+from django.utils.translation import gettext as _
+from pgvector.django import CosineDistance
+
+from knowledge.embedders.base import Embedder, Vector
+from knowledge.embedders.choice import chosen_embedder, unless_failing
+from knowledge.matching import Scores
+from knowledge.models import Entry, Passage
+from knowledge.terms import is_chinese
+from knowledge.vectors import Space, embed_missing, require_one_model, without_vectors
+from knowledge.windows import windows
+
+# A search makes missing vectors for this long, and leaves the rest to the next.
+SECONDS_TO_CATCH_UP = 10
+_MOST_QUERY_WINDOWS = 8
+_CANDIDATES = 200
+# Unrelated texts come about this near.
+_CHANCE = 0.15
+
+
+def by_meaning(query: str, entries: QuerySet[Entry], notices: list[str]) -> Scores:
+    """From 0 to 1 for the best. Raises NoVectors."""
+    embedder = chosen_embedder()
+    if is_chinese(query) and not embedder.reads_chinese:
+        # To such a model, all Chinese is much alike.
+        return {}
+    with unless_failing(embedder):
+        vector = _query_vector(embedder, query)
+    space = Space(embedder, len(vector))
+    require_one_model(space)
+    with unless_failing(embedder):
+        embed_missing(space, entries, SECONDS_TO_CATCH_UP)
+    if waiting := without_vectors(entries).count():
+        message = _("Entries that have no vectors yet, and were searched by text alone: %(count)d. Run procport embed.")
+        notices.append(message % {"count": waiting})
+    passages = Passage.objects.filter(space.own, entry__in=entries).values_list("entry")
+    nearest = passages.annotate(distance=Min(CosineDistance("vector", vector))).order_by("distance")[:_CANDIDATES]
+    above = {pk: 1 - distance - _CHANCE for pk, distance in nearest if 1 - distance > _CHANCE}
+    best = max(above.values(), default=1)
+    return {pk: nearness / best for pk, nearness in above.items()}
+
+
+def _query_vector(embedder: Embedder, query: str) -> Vector:
+    """A query that is longer than the window is the mean of its parts, each by its length."""
+    parts = list(islice(windows(embedder, query), _MOST_QUERY_WINDOWS))
+    vectors = embedder.embed(parts)
+    weights = [len(part) / hypot(*vector) for part, vector in zip(parts, vectors, strict=True)]
+    return [sum(map(float.__mul__, weights, numbers)) for numbers in zip(*vectors, strict=True)]

@@ -1,0 +1,56 @@
+"""Reads Markdown, and plain text, which borrows its fences and underlined headings."""
+
+import re
+from dataclasses import replace
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from knowledge.reading.outline import Block, Outline, require_length
+from knowledge.reading.signs import numbered_level
+
+# Its closing line would make a heading of the line above.
+_FRONT_MATTER = re.compile(r"---[ \t]*\n[\w-]+:.*?\n---[ \t]*$", re.DOTALL | re.MULTILINE)
+_CODE = ("fence", "code_block")
+_LEAVES = (*_CODE, "heading_open", "paragraph_open", "table_open", "html_block")
+
+
+def read_markdown(text: str, *, is_plain: bool = False) -> Outline:
+    require_length(len(text))
+    lines = text.split("\n")
+    offsets = [0, *(line_end.end() for line_end in re.finditer("\n", text))]
+    parser = MarkdownIt().enable("table")
+    if is_plain:
+        # There, an indent starts a paragraph and a number starts a heading.
+        parser.disable(["code", "list", "html_block"])
+    front = _FRONT_MATTER.match(text)
+    tokens = parser.parse("\n" * front[0].count("\n") + text[front.end() :] if front else text)
+    # By first line. Each block lasts until the next, so that nothing that the parser skips is lost.
+    starts = {0: Block(0, 0)}
+    for place, token in enumerate(tokens):
+        if token.type not in _LEAVES or not token.map:
+            continue
+        first, after = token.map
+        title = _words(tokens[place + 1]) if token.type == "heading_open" and not token.level else ""
+        starts[first] = Block(offsets[first], 0, token.type in _CODE, int(token.tag[1]) if title else 0, title)
+        if is_plain and token.type == "paragraph_open":
+            for line in range(first, after):
+                level = numbered_level(lines[line], stands_alone=after == first + 1)
+                if level or (line - 1 in starts and starts[line - 1].level):
+                    starts[line] = Block(offsets[line], 0, False, level, lines[line].strip() if level else "")
+    blocks = [starts[line] for line in sorted(starts)]
+    ends = [*(block.start for block in blocks[1:]), len(text)]
+    sized = [
+        replace(block, end=block.start + len(text[block.start : end].rstrip()))
+        for block, end in zip(blocks, ends, strict=True)
+    ]
+    return Outline(text, [block for block in sized if block.start < block.end])
+
+
+def _words(inline: Token) -> str:
+    parts = [
+        child.content or " " * (child.type == "softbreak")
+        for child in inline.children or ()
+        if child.type != "html_inline"
+    ]
+    return " ".join("".join(parts).split())

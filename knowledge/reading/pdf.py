@@ -1,0 +1,108 @@
+"""Reads a PDF. It marks nothing, so larger type is taken for a heading, and type of a fixed width for code."""
+
+import io
+import re
+import time
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import hypot
+from typing import Any
+
+from django.utils.translation import gettext as _
+from pypdf import PageObject, PdfReader
+
+from core.refusals import Refused
+from knowledge.reading.outline import Outline, Paragraph, joined, require_length
+from knowledge.reading.signs import FIXED_WIDTH, numbered_level
+
+MOST_PAGES = 500
+MOST_SECONDS = 60
+# Fonts often map a glyph to a radical or a ligature that looks the same, and that no query holds.
+_LOOKALIKE = re.compile("[\u2f00-\u2fdf\uf900-\ufb06\xa0]")
+_PAGE_NUMBER = re.compile(r"[-–— ]*(page |第 ?)?[0-9]+( ?页)?( ?(/|of) ?[0-9]+)?[-–— ]*", re.IGNORECASE)
+_LARGER, _PARAGRAPH_GAP = 1.12, 1.7
+
+
+@dataclass
+class _Line:
+    text: str = ""
+    height: float = 0
+    sizes: Counter[float] = field(default_factory=Counter)
+    begins_as_code: bool = False
+    has_prose: bool = False
+
+    @property
+    def size(self) -> float:
+        return self.sizes.most_common(1)[0][0]
+
+
+def read_pdf(data: bytes) -> Outline:
+    reader = PdfReader(io.BytesIO(data))
+    if reader.is_encrypted and not reader.decrypt(""):
+        raise Refused(_("It needs a password. Save a copy without one."))
+    if len(reader.pages) > MOST_PAGES:
+        raise Refused(_("It has more than %(most)d pages. Split it.") % {"most": MOST_PAGES})
+    deadline, pages, length = time.monotonic() + MOST_SECONDS, [], 0
+    for page in reader.pages:
+        pages.append(_lines(page, deadline))
+        require_length(length := length + sum(len(line.text) for line in pages[-1]))
+    if not length:
+        raise Refused(_("It holds no text. If it is a scan, run OCR on it first."))
+    outline = joined(_paragraphs([line for lines in pages for line in lines]))
+    if empty := [str(number) for number, lines in enumerate(pages, 1) if not lines]:
+        message = _("These pages hold no text, and may be scans: %(pages)s.")
+        outline.notices.append(message % {"pages": ", ".join(empty)})
+    return outline
+
+
+def _lines(page: PageObject, deadline: float) -> list[_Line]:
+    lines = [_Line()]
+
+    def watch(*_operation: Any) -> None:
+        if time.monotonic() > deadline:
+            raise Refused(_("Reading it takes more than %(most)d seconds. Split it.") % {"most": MOST_SECONDS})
+
+    def add(text: str, space: list[float], place: list[float], font: Any, size: float) -> None:
+        size = round(abs(size) * hypot(*space[2:4]) * hypot(*place[2:4]) * 2) / 2
+        is_fixed = bool(FIXED_WIDTH.search(str((font or {}).get("/BaseFont", ""))))
+        for number, part in enumerate(text.split("\n")):
+            if number:
+                lines.append(_Line())
+            line = lines[-1]
+            line.text += _LOOKALIKE.sub(lambda match: unicodedata.normalize("NFKC", match[0]), part)
+            if part.strip():
+                if not line.sizes:
+                    line.height, line.begins_as_code = place[4] * space[1] + place[5] * space[3] + space[5], is_fixed
+                line.sizes[size] += len(part)
+                # A Chinese comment in code comes from another font, so only Latin letters tell.
+                line.has_prose |= not is_fixed and part.isascii()
+
+    page.extract_text(visitor_text=add, visitor_operand_before=watch)
+    lines = [line for line in lines if line.sizes]
+    return [
+        line for line in lines if not ((line is lines[0] or line is lines[-1]) and _PAGE_NUMBER.fullmatch(line.text))
+    ]
+
+
+def _paragraphs(lines: list[_Line]) -> Iterator[Paragraph]:
+    prose = [line for line in lines if not line.begins_as_code]
+    body = sum((line.sizes for line in prose or lines), Counter[float]()).most_common(1)[0][0]
+    larger = sorted({line.size for line in prose if line.size > body * _LARGER}, reverse=True)
+    held: list[str] = []
+    held_level, height = 0, 0.0
+    for line in lines:
+        level = larger.index(line.size) + 1 if line.size in larger else 0
+        is_code = bool(prose) and not level and line.begins_as_code and not line.has_prose
+        if not level and not is_code and (numbered := numbered_level(line.text, stands_alone=False)):
+            level = len(larger) + numbered
+        if held and (is_code or level != held_level or height - line.height > line.size * _PARAGRAPH_GAP):
+            yield Paragraph("\n".join(held), level=held_level)
+            held = []
+        if is_code:
+            yield Paragraph(line.text, is_code=True)
+        else:
+            held.append(line.text.strip())
+        held_level, height = level, line.height
+    yield Paragraph("\n".join(held), level=held_level)

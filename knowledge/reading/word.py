@@ -1,0 +1,89 @@
+"""Reads a .docx as it looks with its tracked changes accepted."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+from zipfile import ZipFile
+
+import docx
+from django.utils.translation import gettext as _
+from docx.oxml.ns import nsmap, qn
+from lxml.etree import XPath
+
+from core.refusals import Refused
+from knowledge.reading.outline import Outline, Paragraph, joined
+from knowledge.reading.signs import FIXED_WIDTH, numbered_level
+
+MOST_UNPACKED_MIB = 100
+_HEADING_STYLE = re.compile(r"(?:heading|标题) ?([1-9])", re.IGNORECASE)
+_CODE_STYLE = re.compile("code|代码|preformatted|verbatim", re.IGNORECASE)
+# python-docx's own `text` leaves out insertions and content controls. A text box is stored twice, once as a fallback.
+_RUNS = XPath(
+    ".//w:r[not(ancestor::w:del or ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]", namespaces=nsmap
+)
+_LEVEL = XPath("string(w:pPr/w:outlineLvl/@w:val)", namespaces=nsmap)
+_FONT = XPath("string(w:rPr/w:rFonts/@w:ascii)", namespaces=nsmap)
+_BODY_LEVEL = "9"
+
+
+def read_word(data: bytes) -> Outline:
+    with ZipFile(io.BytesIO(data)) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MOST_UNPACKED_MIB << 20:
+            raise Refused(_("It unpacks to more than %(most)d MiB. Split it.") % {"most": MOST_UNPACKED_MIB})
+    document = docx.Document(io.BytesIO(data))
+    styles = {style.styleId: style for style in document.styles.element.style_lst}
+    paragraphs = list(_paragraphs(document.element.body, styles))
+    if not any(each.level > 1 for each in paragraphs):
+        paragraphs = [_by_its_number(each) for each in paragraphs]
+    return joined(paragraphs)
+
+
+def _paragraphs(parent: Any, styles: dict[str, Any]) -> Iterator[Paragraph]:
+    for element in parent:
+        if element.tag == qn("w:p"):
+            yield from _paragraph(element, styles)
+        elif element.tag == qn("w:tbl"):
+            yield from _table(element, styles)
+        else:
+            yield from _paragraphs(element, styles)
+
+
+def _table(table: Any, styles: dict[str, Any]) -> Iterator[Paragraph]:
+    rows = [[list(_paragraphs(cell, styles)) for cell in row.tc_lst] for row in table.tr_lst]
+    if all(len(row) == 1 for row in rows):
+        # A frame, as is often drawn round code.
+        yield from (paragraph for row in rows for paragraph in row[0])
+    else:
+        yield Paragraph("\n".join(" | ".join(" ".join(each.text for each in cell) for cell in row) for row in rows))
+
+
+def _paragraph(element: Any, styles: dict[str, Any]) -> Iterator[Paragraph]:
+    lineage, style = [], styles.get(element.style)
+    while style is not None and style not in lineage:
+        lineage.append(style)
+        style = styles.get(style.basedOn_val)
+    names = [each.name_val or "" for each in lineage]
+    if any(name.lower().startswith("toc") for name in names):
+        return
+    runs = [run for run in _RUNS(element) if run.text]
+    font = next(filter(None, map(_FONT, lineage)), "")
+    is_fixed = all(FIXED_WIDTH.search(_FONT(run) or font) for run in runs or element.xpath("w:pPr") or [element])
+    level = _level(element, lineage, names)
+    is_code = not level and (is_fixed or any(map(_CODE_STYLE.search, names)))
+    yield Paragraph("".join(run.text for run in runs), is_code, level)
+
+
+def _level(element: Any, lineage: list[Any], names: list[str]) -> int:
+    """The title is 1, and so Heading 1 is 2."""
+    if (outline := next(filter(None, map(_LEVEL, [element, *lineage])), "")) and outline != _BODY_LEVEL:
+        return int(outline) + 2
+    if named := next(filter(None, map(_HEADING_STYLE.fullmatch, names)), None):
+        return int(named[1]) + 1
+    return int("Title" in names)
+
+
+def _by_its_number(paragraph: Paragraph) -> Paragraph:
+    level = 0 if paragraph.is_code else numbered_level(paragraph.text, stands_alone=True)
+    return replace(paragraph, level=level + 1) if level else paragraph
