@@ -9,18 +9,18 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from knowledge.models import Entry
-from knowledge.terms import IN_HEAD, spelled_words, terms_of
+from knowledge.terms import IN_HEAD, is_identifier, spelled_words, terms_of
 
 Scores = dict[int, float]
-MOST_TERMS = 300
+MOST_TERMS = 400
 # The usual constants of BM25.
 _SATURATION, _LENGTH_WEIGHT = 1.2, 0.75
 _MENTIONS_FOR_HEAD = 3
 _MOST_NEAR_WORDS, _SHORTEST_NEAR_WORD = 8, 5
 
 
-def by_text(query: str, entries: QuerySet[Entry]) -> Scores:
-    """BM25, as a share of the best. A word that no entry holds is looked for by its trigrams."""
+def by_text(query: str, entries: QuerySet[Entry]) -> tuple[Scores, Scores]:
+    """BM25 over all terms, and over the identifiers alone. A word that no entry holds is looked for by its trigrams."""
     lengths = dict(entries.values_list("pk", "term_count"))
     terms = terms_of(query)[:MOST_TERMS]
     holders = _holders([*terms, *(IN_HEAD + term for term in terms)])
@@ -34,7 +34,8 @@ def by_text(query: str, entries: QuerySet[Entry]) -> Scores:
     unknown = [term for term in terms if not mentions[term] and len(words.get(term, "")) >= _SHORTEST_NEAR_WORD]
     for term in sorted(unknown, key=len, reverse=True)[:_MOST_NEAR_WORDS]:
         mentions[term] = {pk: near for pk, near in _near(words[term], entries).items() if pk in lengths}
-    return _bm25(list(mentions.values()), lengths)
+    named = [mentions[term] for term in terms if is_identifier(words.get(term, ""))]
+    return _bm25(list(mentions.values()), lengths), _bm25(named, lengths)
 
 
 def by_tags(tags: Sequence[str], entries: QuerySet[Entry]) -> Scores:
@@ -45,7 +46,8 @@ def by_tags(tags: Sequence[str], entries: QuerySet[Entry]) -> Scores:
 def _holders(terms: list[str]) -> dict[str, set[int]]:
     with connection.cursor() as cursor:
         cursor.execute(
-            "SELECT term, ARRAY(SELECT id FROM knowledge_entry WHERE terms @> ARRAY[term]) FROM unnest(%s::text[]) term",
+            "SELECT term, ARRAY(SELECT id FROM knowledge_entry WHERE terms @> ARRAY[term]) "
+            "FROM unnest(%s::text[]) term",
             [terms],
         )
         return {term: set(ids) for term, ids in cursor.fetchall()}

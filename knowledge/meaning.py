@@ -11,7 +11,7 @@ from knowledge.embedders.base import Embedder, Vector
 from knowledge.embedders.choice import chosen_embedder, unless_failing
 from knowledge.matching import Scores
 from knowledge.models import Entry, Passage
-from knowledge.terms import is_chinese
+from knowledge.terms import chinese_share, without_chinese
 from knowledge.vectors import Space, embed_missing, require_one_model, without_vectors
 from knowledge.windows import windows
 
@@ -21,13 +21,17 @@ _MOST_QUERY_WINDOWS = 8
 _CANDIDATES = 200
 # Unrelated texts come about this near.
 _CHANCE = 0.15
+_LEAST_READABLE = 0.5
 
 
 def by_meaning(query: str, entries: QuerySet[Entry], notices: list[str]) -> Scores:
-    """From 0 to 1 for the best. Raises NoVectors."""
+    """The cosine, less what chance gives. Raises NoVectors."""
     embedder = chosen_embedder()
-    if is_chinese(query) and not embedder.reads_chinese:
-        # To such a model, all Chinese is much alike.
+    readable = 1.0
+    if not embedder.reads_chinese:
+        # To such a model all Chinese is much alike, so it speaks only for the rest of the query.
+        readable, query = 1 - chinese_share(query), without_chinese(query)
+    if readable < _LEAST_READABLE:
         return {}
     with unless_failing(embedder):
         vector = _query_vector(embedder, query)
@@ -40,9 +44,7 @@ def by_meaning(query: str, entries: QuerySet[Entry], notices: list[str]) -> Scor
         notices.append(message % {"count": waiting})
     passages = Passage.objects.filter(space.own, entry__in=entries).values_list("entry")
     nearest = passages.annotate(distance=Min(CosineDistance("vector", vector))).order_by("distance")[:_CANDIDATES]
-    above = {pk: 1 - distance - _CHANCE for pk, distance in nearest if 1 - distance > _CHANCE}
-    best = max(above.values(), default=1)
-    return {pk: nearness / best for pk, nearness in above.items()}
+    return {pk: (1 - distance - _CHANCE) * readable for pk, distance in nearest if 1 - distance > _CHANCE}
 
 
 def _query_vector(embedder: Embedder, query: str) -> Vector:

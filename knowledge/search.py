@@ -16,7 +16,8 @@ from knowledge.tags import tidy_tags
 
 LONGEST_QUERY = 4000
 MOST_HITS = 50
-_TEXT_WEIGHT, _MEANING_WEIGHT, _TAG_WEIGHT = 1.0, 1.0, 0.4
+# Text gives its best match a full score, however poor that is, and a cosine is seldom far above a half.
+_MEANING_WEIGHT, _TEXT_WEIGHT, _IDENTIFIER_WEIGHT, _TAG_WEIGHT = 1.0, 0.2, 0.3, 0.15
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,12 @@ def search(query: str, *, module_id: int | None = None, tags: Sequence[str] = ()
     if len(query) > LONGEST_QUERY:
         query = query[:LONGEST_QUERY]
         notices.append(_("Only the first %(most)d characters of the query were used.") % {"most": LONGEST_QUERY})
-    signals = [(_TEXT_WEIGHT, by_text(query, entries)), (_TAG_WEIGHT, by_tags(tidy_tags(tags), entries))]
+    text, identifiers = by_text(query, entries)
+    signals = [
+        (_TEXT_WEIGHT, text),
+        (_IDENTIFIER_WEIGHT, identifiers),
+        (_TAG_WEIGHT, by_tags(tidy_tags(tags), entries)),
+    ]
     try:
         signals.append((_MEANING_WEIGHT, by_meaning(query, entries, notices) if query else {}))
     except NoVectors as cause:

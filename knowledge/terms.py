@@ -30,7 +30,7 @@ _COMMON = frozenset(
 
 
 def terms_of(text: str) -> list[str]:
-    """Each once: stems of words, identifiers whole and in parts, and each pair of Chinese characters."""
+    """Each once: stems of words, identifiers whole and in parts, and Chinese by characters and by pairs."""
     text = _ASKING.sub(" ", _WRAPPED.sub("", unicodedata.normalize("NFKC", text)))
     return list(dict.fromkeys(term for word in _WORD.findall(text) for term in _terms(word)))
 
@@ -45,14 +45,24 @@ def spelled_words(text: str) -> dict[str, str]:
     return {term: word for word in words if (term := next(_terms(word), None))}
 
 
-def is_chinese(text: str) -> bool:
-    """Whether a good part of it is: a name or a comment among English does not count."""
-    return len(_CHINESE.findall(text)) * 4 > len(_WORD.findall(text))
+def is_identifier(word: str) -> bool:
+    return bool(_JOINT.search(word) or re.search("[0-9]{4}", word))
+
+
+def chinese_share(text: str) -> float:
+    """Of its words, at two characters to a Chinese one."""
+    chinese = len(_CHINESE.findall(text)) / 2
+    return chinese and chinese / (chinese + len(_WORD.findall(without_chinese(text))))
+
+
+def without_chinese(text: str) -> str:
+    return _CHINESE.sub(" ", text)
 
 
 def _terms(word: str) -> Iterator[str]:
     if _CHINESE.match(word):
-        yield from map("".join, pairwise(word)) if len(word) > 1 else [word]
+        yield from map("".join, pairwise(word))
+        yield from word
         return
     parts = [part.casefold() for part in _JOINT.split(word[:_LONGEST_WORD]) if part]
     # Without its joints, so that order_total finds orderTotal.

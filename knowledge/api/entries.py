@@ -42,7 +42,7 @@ class EntryInput(Labels):
 
 
 class BatchInput(Input):
-    entries = serializers.ListSerializer(child=EntryInput(), allow_empty=False, max_length=actions.MOST_IN_A_BATCH)
+    entries = serializers.ListField(child=EntryInput(), allow_empty=False, max_length=actions.MOST_IN_A_BATCH)
 
 
 class BatchSerializer(serializers.Serializer[Any]):

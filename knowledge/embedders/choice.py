@@ -12,9 +12,11 @@ from django.utils.translation import gettext as _
 from knowledge.embedders.base import Embedder, NoVectors
 from knowledge.embedders.endpoint import Endpoint
 from knowledge.embedders.local import English, Multilingual
-from knowledge.terms import is_chinese
+from knowledge.terms import chinese_share
 
 SECONDS_BEFORE_RETRY = 30
+# A Chinese name or comment among English is not worth a notice.
+_NOTABLE_SHARE = 0.1
 _failures: dict[Embedder, tuple[float, str]] = {}
 
 
@@ -39,7 +41,7 @@ def unless_failing(embedder: Embedder) -> Iterator[None]:
 def language_notices(text: str) -> list[str]:
     """Loads no model."""
     with suppress(NoVectors):
-        if is_chinese(text) and not chosen_embedder().reads_chinese:
+        if chinese_share(text) > _NOTABLE_SHARE and not chosen_embedder().reads_chinese:
             notice = _(
                 "The embedder reads English only, so Chinese is matched by its characters and not by its meaning. "
                 "For that, install procport[multilingual] and set PROCPORT_EMBEDDER=multilingual."

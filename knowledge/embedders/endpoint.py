@@ -37,7 +37,7 @@ class Endpoint:
             raise NoVectors(message) from None
         except (openai.OpenAIError, TimeoutError):
             raise NoVectors(_("The embedding endpoint cannot be reached, or does not answer in time.")) from None
-        except (ValueError, TypeError, LookupError):
+        except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
             raise NoVectors(_("The embedding endpoint did not answer with one vector for each text.")) from None
 
     async def _ask(self, texts: Sequence[str]) -> list[Vector]:
@@ -58,7 +58,7 @@ class Endpoint:
 
 def _vectors(body: Any, count: int) -> list[Vector]:
     """The SDK does not check an answer of 200."""
-    by_place = {item["index"] if "index" in item else place: item for place, item in enumerate(body["data"])}
+    by_place = {item.get("index", place): item for place, item in enumerate(body["data"])}
     vectors = [[number + 0.0 for number in by_place[place]["embedding"]] for place in range(count)]
     for vector in vectors:
         is_usable = any(vector) and all(abs(number) < _LARGEST for number in vector)

@@ -1,5 +1,6 @@
 """The two models that run in procport's own process. Each is fetched and loaded when it is first used."""
 
+import json
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,9 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from knowledge.embedders.base import NoVectors, Vector
+
+# More would wait for each other by spinning, which is many times slower on a machine that also runs proofs.
+_THREADS = 1
 
 
 class LocalModel:
@@ -46,20 +50,15 @@ class LocalModel:
                 return
             self._require_libraries()
             try:
-                from tokenizers import Tokenizer
-
                 folder = Path(self._folder).expanduser() if self._folder else self._fetched()
                 if missing := [name for name in self.files if not (folder / name).is_file()]:
                     raise FileNotFoundError(f"{folder / missing[0]} is missing")
                 self._open(folder)
-                tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+                self._tokenizer = _tokenizer(folder / "tokenizer.json")
             except Exception as error:  # The hub, the runtimes and the tokenizer share no narrower class.
                 message = _("The model %(model)s cannot be loaded: %(cause)s.")
                 cause = str(error).strip().partition("\n")[0][:300].rstrip(".")
                 raise NoVectors(message % {"model": self.model, "cause": cause}) from error
-            tokenizer.no_truncation()
-            tokenizer.no_padding()
-            self._tokenizer = tokenizer
 
     def _fetched(self) -> Path:
         from huggingface_hub import hf_hub_download
@@ -82,8 +81,7 @@ class English(LocalModel):
 
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        # Its threads wait by spinning, which starves the proofs that share the machine.
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = _THREADS
         self._session = onnxruntime.InferenceSession(folder / self.files[1], options, ["CPUExecutionProvider"])
 
     def _run(self, texts: Sequence[str]) -> list[Vector]:
@@ -112,8 +110,12 @@ class Multilingual(LocalModel):
             raise NoVectors(_("The multilingual embedder is not installed. Install procport[multilingual]."))
 
     def _open(self, folder: Path) -> None:
+        import torch
         from transformers import AutoModel
+        from transformers.utils import logging
 
+        logging.disable_progress_bar()
+        torch.set_num_threads(_THREADS)
         self._network = AutoModel.from_pretrained(folder).eval()
 
     def _run(self, texts: Sequence[str]) -> list[Vector]:
@@ -122,3 +124,12 @@ class Multilingual(LocalModel):
         with torch.inference_mode():
             states = (self._network(torch.tensor([self._tokenizer.encode(text).ids]))[0][0] for text in texts)
             return [each.mean(dim=0).tolist() for each in states]
+
+
+def _tokenizer(path: Path) -> Any:
+    """One that neither cuts nor pads, so that it tells a text's true size."""
+    from tokenizers import Tokenizer
+
+    tokenizer = Tokenizer.from_str(json.dumps(json.loads(path.read_bytes()) | {"truncation": None, "padding": None}))
+    # Version 1 has this step. transformers, and so the multilingual extra, still holds the library below that.
+    return tokenizer.compile() if hasattr(tokenizer, "compile") else tokenizer

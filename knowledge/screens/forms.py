@@ -6,9 +6,9 @@ from typing import Any, cast
 from django import forms
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
-
 from rest_framework.exceptions import ValidationError
 from rest_framework.response import Response
+
 from core.api.errors import handle
 from core.screens.fields import CodeField
 from knowledge.api.entries import BatchInput
