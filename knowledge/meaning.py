@@ -1,5 +1,6 @@
 """Scores entries by the nearness of their vectors to the query's."""
 
+from collections.abc import Container
 from itertools import islice
 from math import hypot
 
@@ -18,14 +19,13 @@ from knowledge.windows import windows
 # A search makes missing vectors for this long, and leaves the rest to the next.
 SECONDS_TO_CATCH_UP = 10
 _MOST_QUERY_WINDOWS = 8
-_CANDIDATES = 200
 # Unrelated texts come about this near.
 _CHANCE = 0.15
 _LEAST_READABLE = 0.5
 
 
-def by_meaning(query: str, entries: QuerySet[Entry], notices: list[str]) -> Scores:
-    """The cosine, less what chance gives. Raises NoVectors."""
+def by_meaning(query: str, entries: QuerySet[Entry], matched: Container[int], notices: list[str]) -> Scores:
+    """The cosines of the entries that are near, or that were `matched` in another way. Raises NoVectors."""
     embedder = chosen_embedder()
     readable = 1.0
     if not embedder.reads_chinese:
@@ -43,8 +43,9 @@ def by_meaning(query: str, entries: QuerySet[Entry], notices: list[str]) -> Scor
         message = _("Entries that have no vectors yet, and were searched by text alone: %(count)d. Run procport embed.")
         notices.append(message % {"count": waiting})
     passages = Passage.objects.filter(space.own, entry__in=entries).values_list("entry")
-    nearest = passages.annotate(distance=Min(CosineDistance("vector", vector))).order_by("distance")[:_CANDIDATES]
-    return {pk: (1 - distance - _CHANCE) * readable for pk, distance in nearest if 1 - distance > _CHANCE}
+    nearest = passages.annotate(distance=Min(CosineDistance("vector", vector)))
+    cosines = {pk: max(0.0, 1 - distance) for pk, distance in nearest}
+    return {pk: cosine * readable for pk, cosine in cosines.items() if cosine > _CHANCE or pk in matched}
 
 
 def _query_vector(embedder: Embedder, query: str) -> Vector:

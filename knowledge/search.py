@@ -52,8 +52,9 @@ def search(query: str, *, module_id: int | None = None, tags: Sequence[str] = ()
         (_IDENTIFIER_WEIGHT, identifiers),
         (_TAG_WEIGHT, by_tags(tidy_tags(tags), entries)),
     ]
+    matched = {pk for _weight, scores in signals for pk in scores}
     try:
-        signals.append((_MEANING_WEIGHT, by_meaning(query, entries, notices) if query else {}))
+        signals.append((_MEANING_WEIGHT, by_meaning(query, entries, matched, notices) if query else {}))
     except NoVectors as cause:
         notices.append(_("%(cause)s The search went by text alone.") % {"cause": cause})
     scores = _fused(signals)

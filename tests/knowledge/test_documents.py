@@ -1,0 +1,150 @@
+import io
+import zipfile
+from pathlib import Path
+
+import docx
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from pypdf import PdfWriter
+
+from core.models import AuditEntry
+from knowledge.models import Document, Entry
+from knowledge.search import search
+from tests.service.bank import answer, refusal
+
+DOCUMENTS = "/api/knowledge/documents/"
+STANDARD = "# 开发规范\n\n## 命名\n\n查询对象以 Query 结尾，不得使用拼音。\n\n## 金额\n\n金额一律使用 BigDecimal，保留两位小数。\n"
+# Printed by Chromium from a page with headings, a <pre> and page numbers.
+PDF = Path(__file__).with_name("standard.pdf")
+
+
+def upload(api, name, data, **fields):
+    return api.post(DOCUMENTS, {"file": SimpleUploadedFile(name, data), **fields}, format="multipart")
+
+
+def chunks(response):
+    return [(each["heading_path"], each["content"]) for each in answer(response, 201)["document"]["entries"]]
+
+
+def saved(write):
+    write(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def pdf(pages=0, *, of=None, **encryption):
+    writer = PdfWriter(clone_from=of)
+    for _ in range(pages):
+        writer.add_blank_page(100, 100)
+    if encryption:
+        writer.encrypt(**encryption, algorithm="AES-128")
+    return saved(writer.write)
+
+
+def zipped(size):
+    def write(stream):
+        with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+            archive.writestr("xl/workbook.xml", bytes(size))
+
+    return saved(write)
+
+
+def test_an_import_is_previewed_and_then_replaces_the_earlier_version(api, bank):
+    def served():
+        return [(hit.source, hit.content[-5:]) for hit in search("金额", module_id=bank.pk).hits]
+
+    first = answer(upload(api, "规范.md", STANDARD.encode(), module="bank", tags="house"), 201)
+    document = first["document"]
+    assert "reads English only" in first["notices"][0]
+    for entry in document["entries"]:
+        assert (entry["status"], entry["content"]) == ("draft", document["text"][entry["start"] : entry["end"]])
+    assert served() == []
+    publish = f"{DOCUMENTS}{document['id']}/publish/"
+    answer(api.post(publish))
+    assert served() == [("规范.md > 开发规范 > 金额", "两位小数。")] and search("金额").hits == []
+    assert "already" in refusal(api.post(publish), 409)
+    moved = api.patch(f"/api/knowledge/entries/{document['entries'][0]['id']}/", {"module": None})
+    assert "module of its document" in refusal(moved, 409)
+
+    for digits in "三四":
+        body = {"name": "规范.md", "text": STANDARD.replace("两", digits), "module": "bank"}
+        draft = answer(api.post(DOCUMENTS, body), 201)["document"]
+    assert (draft["version"], Document.objects.count(), served()[0][1]) == (3, 2, "两位小数。")
+    answer(api.post(f"{DOCUMENTS}{draft['id']}/publish/"))
+    assert (Entry.objects.count(), served()[0][1]) == (2, "四位小数。")
+    audit = AuditEntry.objects.filter(action="document.published").latest("pk")
+    assert (audit.old["version"], audit.new["version"]) == (1, 3)
+
+    answer(upload(api, "规范.md", b"Of no module.", status="published"), 201)
+    assert api.delete(f"{DOCUMENTS}{draft['id']}/").status_code == 204
+    assert [*Entry.objects.values_list("title", "status")] == [("规范", "published")]
+
+
+def test_the_screens_import_preview_and_publish(client, curator):
+    client.force_login(curator)
+    file = SimpleUploadedFile("house.md", b"# A <b>b</b> `<i>`\n\n<script>alert(1)</script>")
+    page = client.post("/admin/knowledge/document/add/", {"file": file}, follow=True)
+    assert "A b &lt;i&gt;" in page.text and "&lt;script&gt;" in page.text and "<script>alert" not in page.text
+    assert Entry.objects.get().status == "draft"
+    assert "Published." in client.post(page.request["PATH_INFO"], {"publish": ""}, follow=True).text
+    assert Entry.objects.get().status == "published"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_text_as_windows_saves_it_gives_the_same_chunks(api, encoding):
+    windows = STANDARD.replace("\n", "\r\n").encode(encoding)
+    assert chunks(upload(api, "A.MD", windows)) == chunks(upload(api, "b.md", STANDARD.encode()))
+
+
+def test_word_gives_headings_code_tables_and_tracked_changes(api):
+    document = docx.Document()
+    document.add_heading("House", 0)
+    document.add_heading("命名", 1)
+    changed = document.add_paragraph("Ends in ")._p
+    changed.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>DTO</w:delText></w:r></w:del>"))
+    changed.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t>Query</w:t></w:r></w:ins>"))
+    for cell, text in zip(document.add_table(2, 2)._cells, ["SQL", "Java", "bigint", "Long"], strict=True):
+        cell.text = text
+    document.add_heading("Code", 2)
+    for line in ("SELECT id", "  FROM account"):
+        document.add_paragraph().add_run(line).font.name = "Consolas"
+    assert chunks(upload(api, "house.docx", saved(document.save))) == [
+        (["House", "命名"], "House\n\n命名\n\nEnds in Query\n\nSQL | Java\nbigint | Long"),
+        (["House", "命名", "Code"], "Code\n\nSELECT id\n  FROM account"),
+    ]
+
+
+def test_a_pdf_gives_headings_and_code_and_names_its_empty_pages(api):
+    naming, money = chunks(upload(api, "house.pdf", PDF.read_bytes()))
+    assert naming[0] == ["House standard", "Naming"] and "SELECT id, name\n  FROM customer" in naming[1]
+    assert money == (["House standard", "金额"], "金额\n\n金额一律使用 BigDecimal，保留两位小数。")
+    only_against_copying = upload(api, "house.pdf", pdf(1, of=PDF, user_password="", owner_password="owner"))
+    assert chunks(only_against_copying) == [naming, money]
+    assert "may be scans: 3." in only_against_copying.json()["notices"][0]
+
+
+REFUSED = [
+    ("empty.md", lambda: b"", "no text"),
+    ("blank.txt", lambda: b" \r\n", "no text"),
+    ("scan.pdf", lambda: pdf(1), "OCR"),
+    ("locked.pdf", lambda: pdf(1, user_password="x"), "password"),
+    ("long.pdf", lambda: pdf(501), "500 pages"),
+    ("cut.pdf", lambda: PDF.read_bytes()[:2000], "damaged"),
+    ("old.doc", lambda: b"\xd0\xcf\x11\xe0" + bytes(500), "Save it as .docx"),
+    ("sheet.xlsx", lambda: zipped(1), "not a Word file"),
+    ("packed.docx", lambda: zipped(101 << 20), "100 MiB"),
+    ("page.html", lambda: b"<p>Text</p>", ".md, .markdown, .txt"),
+    ("western.txt", lambda: "Café, déjà vu.".encode("cp1252"), "with encoding (such as cp1252)"),
+    ("huge.md", lambda: bytes(21 << 20), "20 MiB"),
+    ("long.md", lambda: b"a " * 500_001, "1000000 characters"),
+    ("many.md", lambda: b"# a\nb\n" * 2001, "2000 chunks"),
+]
+
+
+def test_a_file_that_cannot_be_read_is_refused_with_the_cause(api):
+    for name, make, cause in REFUSED:
+        message = refusal(upload(api, name, make()), 400)
+        assert message.startswith(name) and cause in message
+    assert not Document.objects.exists()
+    assert chunks(upload(api, "western.txt", "Café".encode("cp1252"), encoding="cp1252")) == [([], "Café")]
