@@ -1,11 +1,12 @@
 """Scores entries by their text: shared terms, near spellings and tags. Each score is from 0 to 1."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from math import log
 
 from django.contrib.postgres.search import TrigramWordSimilarity
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from knowledge.models import Entry
@@ -33,7 +34,7 @@ def by_text(query: str, entries: QuerySet[Entry]) -> tuple[Scores, Scores]:
     words = spelled_words(query)
     unknown = [term for term in terms if not mentions[term] and len(words.get(term, "")) >= _SHORTEST_NEAR_WORD]
     for term in sorted(unknown, key=len, reverse=True)[:_MOST_NEAR_WORDS]:
-        mentions[term] = {pk: near for pk, near in _near(words[term], entries).items() if pk in lengths}
+        mentions[term] = {pk: near for pk, near in _near(words[term]).items() if pk in lengths}
     named = [mentions[term] for term in terms if is_identifier(words.get(term, ""))]
     return _bm25(list(mentions.values()), lengths), _bm25(named, lengths)
 
@@ -44,7 +45,7 @@ def by_tags(tags: Sequence[str], entries: QuerySet[Entry]) -> Scores:
 
 
 def _holders(terms: list[str]) -> dict[str, set[int]]:
-    with connection.cursor() as cursor:
+    with _by_index(), connection.cursor() as cursor:
         cursor.execute(
             "SELECT term, ARRAY(SELECT id FROM knowledge_entry WHERE terms @> ARRAY[term]) "
             "FROM unnest(%s::text[]) term",
@@ -53,9 +54,20 @@ def _holders(terms: list[str]) -> dict[str, set[int]]:
         return {term: set(ids) for term, ids in cursor.fetchall()}
 
 
-def _near(word: str, entries: QuerySet[Entry]) -> Scores:
-    found = entries.filter(content__trigram_word_similar=word)
-    return dict(found.values_list("pk", TrigramWordSimilarity(word, "content")))
+def _near(word: str) -> Scores:
+    found = Entry.objects.filter(content__trigram_word_similar=word)
+    with _by_index():
+        return dict(found.values_list("pk", TrigramWordSimilarity(word, "content")))
+
+
+@contextmanager
+def _by_index() -> Iterator[None]:
+    """The planner takes these tests for cheap ones, and would run them on every entry: seconds for each query."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        yield
+        # Or the setting would last as long as a caller's transaction.
+        transaction.set_rollback(True)
 
 
 def _bm25(mentions: Sequence[Scores], lengths: Mapping[int, int]) -> Scores:

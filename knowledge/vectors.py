@@ -66,8 +66,8 @@ def embed_missing(
             on_progress(min(start + _ENTRIES_PER_STEP, len(waiting)), len(waiting))
         if time.monotonic() > deadline:
             break
-    if waiting and not without_vectors(_published()).exists():
-        Passage.objects.filter(entry=None).delete()
+    if waiting:
+        _drop_unused()
     return Embedded(space.embedder.model, done, made)
 
 
@@ -81,7 +81,15 @@ def embed_all(*, acting_user: Actor, on_progress: Callable[[int, int], None] | N
             others.delete()
             old, new = {"models": models}, {"models": [embedder.model]}
             record("knowledge.embedder_changed", "installation", acting_user=acting_user, old=old, new=new)
-    return embed_missing(space, _published(), on_progress=on_progress)
+    embedded = embed_missing(space, _published(), on_progress=on_progress)
+    _drop_unused()
+    return embedded
+
+
+def _drop_unused() -> None:
+    """Once no published entry could have a use for them."""
+    if not without_vectors(_published()).exists():
+        Passage.objects.filter(entry=None).delete()
 
 
 def _published() -> QuerySet[Entry]:
