@@ -22,6 +22,8 @@ MOST_SECONDS = 60
 # Fonts often map a glyph to a radical or a ligature that looks the same, and that no query holds.
 _LOOKALIKE = re.compile("[\u2f00-\u2fdf\uf900-\ufb06\xa0]")
 _PAGE_NUMBER = re.compile(r"[-–— ]*(page |第 ?)?[0-9]+( ?页)?( ?(/|of) ?[0-9]+)?[-–— ]*", re.IGNORECASE)
+# It repeats a heading, and would be found in place of its section.
+_CONTENTS_LINE = re.compile(r"(?:[.·…] ?){6} *[0-9]+ *$")
 _LARGER, _PARAGRAPH_GAP = 1.12, 1.7
 
 
@@ -80,7 +82,7 @@ def _lines(page: PageObject, deadline: float) -> list[_Line]:
                 line.has_prose |= not is_fixed and part.isascii()
 
     page.extract_text(visitor_text=add, visitor_operand_before=watch)
-    lines = [line for line in lines if line.sizes]
+    lines = [line for line in lines if line.sizes and not _CONTENTS_LINE.search(line.text[-40:])]
     return [
         line for line in lines if not ((line is lines[0] or line is lines[-1]) and _PAGE_NUMBER.fullmatch(line.text))
     ]
@@ -95,7 +97,9 @@ def _paragraphs(lines: list[_Line]) -> Iterator[Paragraph]:
     for line in lines:
         level = larger.index(line.size) + 1 if line.size in larger else 0
         is_code = bool(prose) and not level and line.begins_as_code and not line.has_prose
-        if not level and not is_code and (numbered := numbered_level(line.text, stands_alone=False)):
+        # A running header looks like a chapter's heading, but ends in the page's number.
+        may_head = not (level or is_code or line.text.rstrip()[-1].isdigit())
+        if may_head and (numbered := numbered_level(line.text, stands_alone=False)):
             level = len(larger) + numbered
         if held and (is_code or level != held_level or height - line.height > line.size * _PARAGRAPH_GAP):
             yield Paragraph("\n".join(held), level=held_level)

@@ -2,7 +2,7 @@
 
 import re
 
-FIXED_WIDTH = re.compile(r"courier|consol|mono(?!type)|menlo|monaco|code|cmtt", re.IGNORECASE)
+FIXED_WIDTH = re.compile(r"courier|consol|mono(?!type)|nimbusmon|menlo|monaco|code|cmtt", re.IGNORECASE)
 _NUMERAL = "[0-9一二三四五六七八九十百]+"
 _NUMBERINGS = (
     (re.compile(rf"第{_NUMERAL}(章|部分)|(?i:chapter|part) [0-9]+\b"), 1),

@@ -23,7 +23,8 @@ def test_headings_part_the_chunks_and_a_comment_in_code_is_no_heading():
 
 
 def test_plain_text_is_parted_by_its_numbered_headings():
-    text = "第一章 命名\n一、类名\n    使用大驼峰。\n1. 不用缩写\n2. 不用拼音\n二、方法名\n使用动词。\n\n第二章 事务\n\n2.1 边界\n在服务层。"
+    text = "第一章 命名\n一、类名\n    使用大驼峰。\n1. 不用缩写\n2. 不用拼音\n"
+    text += "二、方法名\n使用动词。\n\n第二章 事务\n\n2.1 边界\n在服务层。"
     paths = [path for path, _content in cut(text, is_plain=True)]
     assert paths == [("第一章 命名", "一、类名"), ("第一章 命名", "二、方法名"), ("第二章 事务", "2.1 边界")]
 

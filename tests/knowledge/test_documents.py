@@ -15,7 +15,8 @@ from knowledge.search import search
 from tests.service.bank import answer, refusal
 
 DOCUMENTS = "/api/knowledge/documents/"
-STANDARD = "# 开发规范\n\n## 命名\n\n查询对象以 Query 结尾，不得使用拼音。\n\n## 金额\n\n金额一律使用 BigDecimal，保留两位小数。\n"
+STANDARD = "# 开发规范\n\n## 命名\n\n查询对象以 Query 结尾，不得使用拼音。\n\n"
+STANDARD += "## 金额\n\n金额一律使用 BigDecimal，保留两位小数。\n"
 # Printed by Chromium from a page with headings, a <pre> and page numbers.
 PDF = Path(__file__).with_name("standard.pdf")
 
