@@ -5,7 +5,17 @@ from django.db import connection
 
 from config.database import connected
 from engine.options import Dialect
+from engine.toolchain.home import server_account
+from engine.toolchain.lifetime import using_server
+from engine.toolchain.platform_servers import launch_redis
 from engine.toolchain.servers import sandbox_server
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_model():
+    """A developer's own endpoint would be paid for, and sent the tests' SQL."""
+    for name in [name for name in os.environ if name.startswith("PROCPORT_MODEL")]:
+        del os.environ[name]
 
 
 @pytest.fixture(scope="session")
@@ -26,3 +36,11 @@ def django_db_modify_db_settings():
     with connected():
         connection.settings_dict["TEST"]["NAME"] = f"test_procport_{os.getpid()}"
         yield
+
+
+@pytest.fixture(scope="session")
+def own_redis(tmp_path_factory):
+    """Not the developer's, since tests flush it."""
+    folder = tmp_path_factory.mktemp("redis")
+    with using_server("The tests' Redis", folder, lambda: launch_redis(folder, server_account("platform"))) as url:
+        yield url

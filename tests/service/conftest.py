@@ -7,22 +7,12 @@ from django.core import serializers
 from django.db import connection
 
 from core.broker import redis
-from engine.toolchain.home import server_account
-from engine.toolchain.lifetime import using_server
-from engine.toolchain.platform_servers import database_url, launch_redis
+from engine.toolchain.platform_servers import database_url
 from modules.models import BusinessModule
 from tasks.models import MigrationTask
 from tests.service.bank import DDL, MIGRATION, MODULE, answer, api_of, person, work
 from tests.service.live import Command
 from tests.service.receiver import Receiver
-
-
-@pytest.fixture(scope="session")
-def own_redis(tmp_path_factory):
-    """Not the developer's, since tests flush it."""
-    folder = tmp_path_factory.mktemp("redis")
-    with using_server("The tests' Redis", folder, lambda: launch_redis(folder, server_account("platform"))) as url:
-        yield url
 
 
 @pytest.fixture(scope="session", autouse=True)
