@@ -89,6 +89,8 @@ class Unit(BaseModel):
     # Why it was not translated, with file and line. None for a translated unit and for a trigger.
     reason: str | None = None
     binding: Binding | None = None
+    # Whether a model wrote any of the code that it runs.
+    by_model: bool = False
     # Mapper statements that it runs, as `namespace.id`.
     statements: list[str] = []
     features: list[str] = []
@@ -113,6 +115,8 @@ class Manifest(BaseModel):
     kept: list[str] = []
     # About the module as a whole.
     findings: list[Finding] = []
+    # The paths of the files that a model wrote.
+    model_files: list[str] = []
 
 
 class Translation(BaseModel):

@@ -16,6 +16,8 @@ class Part:
     manifest: Manifest
     files: Mapping[str, str]
     style: Style = field(default_factory=Style)
+    # By unit id.
+    verdicts: Mapping[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from engine.proof.cases import Case
 from engine.proof.postgres.preparation import application_path
 from engine.proof.results import CaseResult, Compilation, CompileError, Cost, Proof, UnitProof
 from engine.proof.trials import column_names
+from engine.report.advice import Advice, MatchedRule
 from engine.report.listings import listings_by_unit
 from engine.report.model import (
     Attention,
@@ -23,7 +24,7 @@ from engine.report.model import (
     Script,
     UnitReport,
 )
-from engine.report.risks import risks_of
+from engine.report.risks import calls_for_a_person, risks_of
 from engine.report.verdicts import counted, doubts_from_callees, judge, listed, review_reasons
 from engine.sql.databases import DatabaseNames
 from engine.sql.module import Module
@@ -42,12 +43,13 @@ def build_report(
     verify: bool = True,
     cases: Sequence[Case] = (),
     edited: Collection[str] = (),
+    advice: Advice | None = None,
 ) -> Report:
     """`files` are the ones that were compiled, and `proof` is None where nothing ran.
 
     `verify` is False under --no-verify. Those of `cases` that the proof lacks are listed as not run.
     """
-    proof = proof or Proof()
+    proof, advice = proof or Proof(), advice or Advice()
     listings, refusals = listings_by_unit(manifest, files, compilation), gates.reasons
     errors = errors_by_unit(compilation, manifest, files)
     # One error leaves the whole project unbuilt, and can hide others, so then no unit counts as compiled.
@@ -58,7 +60,8 @@ def build_report(
         own_error = _located(errors[unit.id][0]) if unit.id in errors else None
         obstacle = unit.reason or refusals.get(unit.id) or own_error or unbuilt
         refused = gates.units.get(unit.id, [])
-        units.append(_unit_report(unit, obstacle, refused, proofs.get(unit.id, UnitProof()), listings.get(unit.id, [])))
+        own_proof = proofs.get(unit.id, UnitProof())
+        units.append(_unit_report(unit, obstacle, refused, own_proof, listings.get(unit.id, []), advice.rules))
     doubts = doubts_from_callees({unit.id: unit.verdict for unit in units}, {unit.id: unit.calls for unit in units})
     for doubted in (each for each in units if each.id in doubts):
         doubted.verdict, doubted.reason = "partial", doubts[doubted.id]
@@ -90,25 +93,45 @@ def build_report(
             Script(name=script.name, encoding=script.encoding, lines=_line_count(script.text))
             for script in [*module.files, *filter(None, [module.loose])]
         ],
-        files=[ProjectFile(path=path, lines=_line_count(files[path]), edited=path in edited) for path in sorted(files)],
+        files=[
+            ProjectFile(
+                path=path,
+                lines=_line_count(files[path]),
+                edited=path in edited,
+                author="person" if path in edited else "model" if path in manifest.model_files else "rules",
+            )
+            for path in sorted(files)
+        ],
+        advice=advice,
     )
 
 
 def _unit_report(
-    unit: Unit, obstacle: str | None, refusals: list[Finding], proof: UnitProof, listings: list[Listing]
+    unit: Unit,
+    obstacle: str | None,
+    refusals: list[Finding],
+    proof: UnitProof,
+    listings: list[Listing],
+    rules: Sequence[MatchedRule],
 ) -> UnitReport:
     verdict, reason = judge(unit.kind, obstacle, proof, proof.coverage.share if proof.coverage else None)
     # Only cases that agree count, so a mismatch would list as never run the very lines that differ.
     coverage = None if verdict == "mismatch" else proof.coverage
+    share = coverage.share if coverage else None
     return UnitReport(
         **unit.model_dump(exclude={"reason", "binding", "statements", "findings", "original"}),
         verdict=verdict,
-        coverage=coverage.share if coverage else None,
+        coverage=share,
         reason=reason,
         java_class=unit.binding.java_class if unit.binding else None,
         java_method=unit.binding.method if unit.binding else None,
-        findings=[*refusals, *unit.findings, *_cost_findings(unit, proof.cost)],
-        risks=risks_of(unit.features),
+        findings=[
+            *refusals,
+            *unit.findings,
+            *_cost_findings(unit, proof.cost),
+            *calls_for_a_person(unit, rules, share),
+        ],
+        risks=risks_of(unit, rules),
         case_count=len(proof.cases),
         agreeing=sum(case.agrees for case in proof.cases),
         generated=sum(case.origin != "supplied" for case in proof.cases),

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from engine.findings import Finding
 from engine.options import Dialect
 from engine.proof.results import CaseResult, CompileError, Cost, Missed
+from engine.report.advice import Advice
 from engine.report.risks import Risk
 from engine.report.verdicts import VERDICTS, Verdict
 from engine.translation import ExpressionCounts, LiteralChoice, UnitKind
@@ -41,6 +42,7 @@ class UnitReport(BaseModel):
     end_line: int
     java_class: str | None
     java_method: str | None
+    by_model: bool = False
     features: list[str]
     findings: list[Finding]
     risks: list[Risk]
@@ -94,6 +96,8 @@ class ProjectFile(BaseModel):
     lines: int
     # Changed or added by hand.
     edited: bool
+    # Who changed it last.
+    author: Literal["rules", "model", "person"] = "rules"
 
 
 class CompileReport(BaseModel):
@@ -125,6 +129,7 @@ class Report(BaseModel):
     compile: CompileReport
     scripts: list[Script]
     files: list[ProjectFile]
+    advice: Advice = Advice()
 
     @property
     def verdict_counts(self) -> dict[Verdict, int]:

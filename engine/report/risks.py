@@ -1,11 +1,12 @@
-"""What can go wrong in production that replaying single calls does not show, by feature of the source."""
+"""What can go wrong in production that replaying single calls does not show."""
 
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
-RiskLevel = Literal["high", "medium", "low"]
+from engine.findings import Finding
+from engine.report.advice import MatchedRule, RiskLevel
+from engine.translation import Unit
 
 
 class Risk(BaseModel):
@@ -14,28 +15,20 @@ class Risk(BaseModel):
     text: str
 
 
-# Highest first. Branches, loops, arrays and records carry no risk beyond what the cases check.
-_RISKS: dict[str, tuple[RiskLevel, str]] = {
-    "dynamic-sql": ("high", "SQL is put together at run time. Check where each part of its text comes from."),
-    "transaction": ("high", "It commits or rolls back by itself. Check what a caller's open transaction expects."),
-    "query-in-loop": ("medium", "Each pass of the loop is now a round trip to the database. Try it at real volume."),
-    "row-lock": ("medium", "Locks are now held across round trips, so for longer. Cases do not test concurrent calls."),
-    "cursor": ("medium", "The cursor's rows are read into the application. Check memory at real volume."),
-    "handler": ("medium", "It catches errors. Deadlocks and lost connections reach it too, and no case causes them."),
-    "savepoint": ("medium", "Part of its work can be undone. It needs one connection for the whole call."),
-    "temporary-table": ("medium", "A temporary table lives as long as the connection, which a pool hands on."),
-    "user-variable": ("medium", "Session variables belong to one connection. Check who else reads or sets them."),
-    "clock": ("medium", "It reads the clock. The application and the database must agree on the time zone."),
-    "write": ("low", "The application's database account needs its own rights on the tables written."),
-    "generated-key": ("low", "It reads back a generated key, which must come from the connection that made it."),
-    "raise": ("low", "Its errors arrive as Java exceptions. Callers that match on SQLSTATE must read it from those."),
-    "result-set": ("low", "Rows are returned as a list in memory. Check the size of the largest result."),
-    "out-parameter": ("low", "OUT values are components of the returned record, so callers must change."),
-    "routine-call": ("low", "It calls other routines. Release it together with their Java."),
-    "database-expression": ("low", "The database evaluates some of its expressions, at one round trip each."),
-}
+def risks_of(unit: Unit, rules: Sequence[MatchedRule]) -> list[Risk]:
+    """`rules` come with the highest risk first."""
+    own = (rule for rule in rules if unit.id in rule.units and rule.advice)
+    return [Risk(feature=rule.feature, level=rule.risk, text=rule.advice) for rule in own]
 
 
-def risks_of(features: Iterable[str]) -> list[Risk]:
-    present = set(features)
-    return [Risk(feature=name, level=level, text=text) for name, (level, text) in _RISKS.items() if name in present]
+def calls_for_a_person(unit: Unit, rules: Sequence[MatchedRule], coverage: float | None) -> Iterator[Finding]:
+    causes = [
+        ("high-risk-rule", f'It matches the high-risk rule "{rule.name}". {rule.advice}'.strip())
+        for rule in rules
+        if rule.risk == "high" and unit.id in rule.units and unit.kind != "trigger"
+    ]
+    # Rules translate what no case reaches as they translate the rest. A model may have left it out.
+    if unit.by_model and coverage != 1:
+        causes.append(("model-unproved", "A model wrote its Java, and the proof does not hold for all of it."))
+    for code, message in causes:
+        yield Finding(code=code, severity="review", message=message, file=unit.file, line=unit.line)

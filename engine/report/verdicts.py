@@ -12,6 +12,8 @@ Verdict = Literal["mismatch", "manual", "source_broken", "compiled", "partial", 
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
 REQUIRED_COVERAGE = 0.9
 _NAMES_SHOWN = 5
+# Why a model stopped is why the run ended.
+_SAID_IN_FULL = ("model-fallback", "model-request")
 
 
 class Judged(Protocol):
@@ -76,7 +78,9 @@ def review_reasons(
     for verdict in VERDICTS:
         if verdict not in accepted and (names := [unit.id for unit in units if unit.verdict == verdict]):
             reasons.append(f"{counted(len(names), 'unit')} {_SHORTFALLS[verdict]}: {listed(names)}.")
-    if count := sum(finding.severity == "review" for finding in findings):
+    to_judge = [finding for finding in findings if finding.severity == "review"]
+    reasons += sorted(finding.message for finding in to_judge if finding.code in _SAID_IN_FULL)[:_NAMES_SHOWN]
+    if count := sum(finding.code not in _SAID_IN_FULL for finding in to_judge):
         reasons.append(f"{counted(count, 'finding')} for a person to judge.")
     return reasons
 

@@ -9,6 +9,7 @@ from engine.gates.review import review
 from engine.options import Options
 from engine.proof.cases import Case, read_cases
 from engine.proof.results import CaseResult, Cost, Coverage, Missed, Proof, UnitProof
+from engine.report.advice import Advice
 from engine.report.build import build_report
 from engine.report.model import Report
 from engine.report.outcomes import side_by_side
@@ -131,7 +132,9 @@ def test_with_several_databases_it_says_which_one_to_connect_to(report_of):
 
 
 def test_a_unit_shows_its_own_methods_statements_and_risks(report_of):
-    units = by_id(report_of(project()))
+    rule = {"rule_id": 1, "name": "Commits", "pattern": "", "confidence": 1, "advice": "Mind it.", "units": ["pay"]}
+    rules = [rule | {"feature": "transaction", "risk": "high"}, rule | {"feature": "write", "risk": "low"}]
+    units = by_id(report_of(project(), advice=Advice(rules=rules)))
     assert [(listing.line, listing.text.split("\n")[0]) for listing in units["total_fees"].listings] == [
         (24, "public long totalFees() {"),
         (28, "private long sum() {"),
@@ -141,6 +144,7 @@ def test_a_unit_shows_its_own_methods_statements_and_risks(report_of):
         "public long monthEnd() {\n    return totalFees();\n}"
     ]
     assert [(risk.feature, risk.level) for risk in units["pay"].risks] == [("transaction", "high"), ("write", "low")]
+    assert [(each.code, each.severity) for each in units["pay"].findings] == [("high-risk-rule", "review")]
 
 
 def test_a_refused_unit_is_manual_although_its_cases_agree(report_of):

@@ -10,7 +10,7 @@ from engine.gates.candidate.queries import sql_tokens
 from engine.gates.candidate.renderings import descendants
 from engine.gates.candidate.source_sql import Source
 from engine.gates.java_source import JavaFile, outline
-from engine.ir.lowering.postgres_errors import _states as condition_states
+from engine.ir.lowering.postgres_errors import condition_states
 from engine.options import Dialect
 from engine.sql.catalog import Catalog
 from engine.sql.tokens import Token, TokenKind

@@ -33,7 +33,7 @@ _PRINTED_BY_CAST = (Kind.MONEY,)
 
 
 @cache
-def _states() -> dict[str, str]:
+def condition_states() -> dict[str, str]:
     lines = files("engine.ir").joinpath("postgres_conditions.txt").read_text("utf-8").splitlines()
     return {name: state for state, name in map(str.split, lines)}
 
@@ -41,9 +41,9 @@ def _states() -> dict[str, str]:
 def _state(ctx: Context, condition: tree.Condition) -> Literal:
     if condition.kind == "state":
         return Literal(TEXT, condition.value)
-    if condition.value not in _states():
+    if condition.value not in condition_states():
         raise ctx.refuse(f"{condition.value} is not a condition that PostgreSQL knows")
-    return ir.Named(TEXT, _states()[condition.value], condition.value)
+    return ir.Named(TEXT, condition_states()[condition.value], condition.value)
 
 
 def block_with_handlers(ctx: Context, block: tree.Block) -> None:
