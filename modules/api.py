@@ -43,9 +43,16 @@ class UsernameField(serializers.SlugRelatedField[User]):
         return super().to_internal_value(serializers.CharField().run_validation(data))
 
 
+class SourceDatabaseField(serializers.ChoiceField):
+    def to_internal_value(self, data: Any) -> str:
+        """As people write them too: MySQL, PostgreSQL."""
+        return super().to_internal_value(str(data).lower().replace("postgresql", "postgres"))
+
+
 class ModuleSerializer(serializers.ModelSerializer[BusinessModule]):
     # Declared, so that a code in use is the action's 409 and no 400.
     code = serializers.SlugField(max_length=100)
+    source_db = SourceDatabaseField(BusinessModule.SourceDatabase.choices)
     members = UsernameField(slug_field="username", queryset=User.objects.all(), many=True, required=False)
     style = StyleField(required=False, help_text="PATCH changes only the given keys.")  # type: ignore[assignment]
 
@@ -101,6 +108,9 @@ class ModuleRoutes(mixins.ListModelMixin, mixins.RetrieveModelMixin, Routes[Busi
 
     def update(self, request: Request, code: str, *, partial: bool = False) -> Response:
         module, given = self.get_object(), self.given(ModuleSerializer, partial=partial)
+        if "members" not in request.data:
+            # A form that leaves a list out gives an empty one.
+            given.pop("members", None)
         if partial and isinstance(given.get("style"), dict):
             given["style"] = module.style | given["style"]
         module = actions.change_module(module, given, acting_user=self.user)

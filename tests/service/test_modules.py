@@ -3,7 +3,7 @@
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from core.models import AuditEntry
-from tests.service.bank import DDL, DEPOSIT, FEE, MODULE, answer, api_of, refusal, unzipped, work
+from tests.service.bank import DDL, DEPOSIT, FEE, MODULE, answer, api_of, person, refusal, unzipped, work
 
 TABLES, MIGRATIONS = "/api/modules/bank/tables/", "/api/modules/bank/migrations/"
 
@@ -25,6 +25,12 @@ def test_a_module_is_changed_and_deleted_on_the_record(author, module):
     refusal(author.get("/api/modules/bank/"), 404)
     answer(author.post("/api/modules/", MODULE), 201)
     assert "no tables" in refusal(author.post(MIGRATIONS, {"sql": FEE}), 400)
+
+
+def test_a_form_that_names_no_members_keeps_them(author, module):
+    person("rui", "reviewer")
+    changed = answer(author.put("/api/modules/bank/", MODULE | {"source_db": "PostgreSQL"}, format="multipart"))
+    assert (changed["source_db"], sorted(changed["members"])) == ("postgres", ["ada", "rui"])
 
 
 def test_tables_keep_their_raw_ddl(author, module):
