@@ -21,6 +21,8 @@ class Call:
     tool: str
     arguments: dict[str, Any] = field(default_factory=dict)
     thought: str = ""
+    # Set by a driver that was given a call which cannot run, such as one with broken arguments.
+    refusal: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,9 +77,15 @@ class Tool(Generic[State]):
     description: str
     arguments: type[Arguments]
     # Raises Refusal unless the tool may run.
-    precondition: Callable[[State], None]
+    precondition: Callable[[State, Any], None]
     # Returns the observation.
     action: Callable[[State, Any], str]
+
+    @property
+    def schema(self) -> dict[str, Any]:
+        """As function calling takes it."""
+        function = {"name": self.name, "description": self.description}
+        return {"type": "function", "function": function | {"parameters": self.arguments.model_json_schema()}}
 
 
 def run_loop(tools: Sequence[Tool[State]], state: State, driver: Driver[State], max_rounds: int = MAX_ROUNDS) -> None:
@@ -121,6 +129,8 @@ def _take_step(toolset: dict[str, Tool[State]], state: State, call: Call) -> Non
 
 
 def _guard(toolset: dict[str, Tool[State]], state: State, call: Call) -> tuple[Tool[State], Arguments]:
+    if call.refusal:
+        raise Refusal(call.refusal)
     if not (tool := toolset.get(call.tool)):
         raise Refusal(f"there is no tool {call.tool!r}. The tools are {', '.join(toolset)}.")
     try:
@@ -128,7 +138,7 @@ def _guard(toolset: dict[str, Tool[State]], state: State, call: Call) -> tuple[T
     except ValidationError as error:
         problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
         raise Refusal(f"wrong arguments. {'; '.join(problems)}") from None
-    tool.precondition(state)
+    tool.precondition(state, arguments)
     return tool, arguments
 
 

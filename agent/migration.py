@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 
 from django.db import Error, transaction
 
-from agent.loop import Driver, Step, run_loop
-from agent.policy import fixed_policy
+from agent.leader import Leader
+from agent.loop import MAX_ROUNDS, Driver, Step, run_loop
 from agent.run import Cancelled, Run, Status
 from agent.tools import MIGRATION_TOOLS
 from core.audit import Program
@@ -52,7 +52,7 @@ def own_run(task: MigrationTask) -> Lease[TaskRun]:
 
 def run_task(
     task: MigrationTask,
-    driver: Driver[Run] = fixed_policy,
+    driver: Driver[Run] | None = None,
     *,
     module: Module | None = None,
     on_step: Callable[[Step], None] | None = None,
@@ -71,7 +71,7 @@ def run_task(
         raise ToolError("The service stopped this task: it was cancelled, or the command seemed to be gone.") from None
 
 
-def work_on(run_id: int, driver: Driver[Run] = fixed_policy) -> None:
+def work_on(run_id: int, driver: Driver[Run] | None = None) -> None:
     """Starts a run or resumes it, unless another worker has claimed it."""
     if not (row := TaskRun.objects.filter(pk=run_id).first()):
         return
@@ -85,7 +85,7 @@ def work_on(run_id: int, driver: Driver[Run] = fixed_policy) -> None:
                 logger.warning("Run %s of task %s is no longer this worker's.", row.number, row.task_id)
 
 
-def _work(lease: Lease[TaskRun], driver: Driver[Run]) -> None:
+def _work(lease: Lease[TaskRun], driver: Driver[Run] | None) -> None:
     try:
         _carry_out(Run(lease), driver)
     except Cancelled as ending:
@@ -100,7 +100,7 @@ def _work(lease: Lease[TaskRun], driver: Driver[Run]) -> None:
         _break_off(lease, Status.NEEDS_REVIEW, redacted(cause))
 
 
-def _carry_out(run: Run, driver: Driver[Run]) -> Run:
+def _carry_out(run: Run, driver: Driver[Run] | None) -> Run:
     with closing(run.bench):
         try:
             run.bench.warm_up()
@@ -108,7 +108,8 @@ def _carry_out(run: Run, driver: Driver[Run]) -> Run:
             run.give_up(str(error))
             raise
         try:
-            run_loop(MIGRATION_TOOLS, run, driver)
+            limits = run.assistant.limits
+            run_loop(MIGRATION_TOOLS, run, driver or Leader(), limits.rounds * limits.calls_per_round + MAX_ROUNDS)
         except Cancelled as cancelled:
             _break_off(run.lease, Status.CANCELLED, str(cancelled))
             raise

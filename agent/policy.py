@@ -2,6 +2,7 @@
 
 from agent.loop import Call
 from agent.run import Run
+from agent.tools.repairing import must_give_way
 
 
 def fixed_policy(run: Run) -> Call:
@@ -10,14 +11,18 @@ def fixed_policy(run: Run) -> Call:
         tried = any(step.call.tool == "generate_report" and not step.success for step in run.steps)
         if stages.gates and stages.compilation and not stages.report and not tried:
             return Call("generate_report", thought="A tool broke, but what came before it is worth reporting.")
-        return Call("request_human_review", {"reason": stages.fault}, "A tool broke.")
+        return Call("request_human_review", {"reason": stages.fault[:4000]}, "A tool broke.")
     if not stages.parsed:
         return Call("sql_parse", thought="The scripts have not been read.")
+    if stages.rules is None:
+        return Call("rule_match", thought="The rules have not been matched.")
     if request.generate and stages.plan is None:
         return Call("generate_plan", thought="There is no plan.")
     if not stages.manifest:
         thought = "Some units must be left out." if stages.excluded else "There is no code."
         return Call("generate_code", thought=thought)
+    if must_give_way(run):
+        return Call("repair_code", thought="The model's code has failed a check.")
     if not stages.gates:
         return Call("review_code", thought="The code has not passed the gates.")
     if not stages.compilation:
@@ -27,5 +32,7 @@ def fixed_policy(run: Run) -> Call:
     if not stages.report:
         return Call("generate_report", thought="There is no report.")
     if reasons := stages.report.review_reasons:
-        return Call("request_human_review", {"reason": " ".join(reasons)}, "The task cannot be accepted as it is.")
+        return Call(
+            "request_human_review", {"reason": " ".join(reasons)[:4000]}, "The task cannot be accepted as it is."
+        )
     return Call("finish_migration", thought="Nothing calls for a person.")

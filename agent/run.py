@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 
+from agent.assistant import Assistant, LimitReached, ModelFailed
 from agent.loop import Call, Step
 from agent.stages import Stages
 from agent.workbench import Workbench
 from core.audit import Program
+from core.chat.models import Purpose
 from core.redaction import redacted
 from core.text import storable
 from engine.proof.prove import Progress
@@ -55,6 +57,7 @@ class Run:
             for row in lease.work.log.all()
         ]
         self.bench = Workbench(self.task, self.request.options, module)
+        self.assistant = Assistant(lease, self._look_up, is_wanted=self.request.generate)
         self.ended = False
         self._on_step = on_step
         self._on_progress = on_progress
@@ -69,7 +72,18 @@ class Run:
         self._is_reported = bool(report and conclusion == " ".join(report.review_reasons))
         if status != Status.COMPLETED and report and report.status == "completed":
             self.stages.report = report.model_copy(update={"status": "needs_review", "review_reasons": [conclusion]})
-            self.stages.report_files = render(self.stages.report)
+            self.stages.report_files = {**(self.stages.report_files or {}), **render(self.stages.report)}
+
+    def may_ask(self, purpose: Purpose) -> bool:
+        return self.assistant.serves(purpose) and not self.stages.is_taken_over
+
+    def fall_back(self, work: str, failure: ModelFailed, instead: str) -> str:
+        """Notes that the model failed at `work`, which calls for a person. Gives the sentences."""
+        told = f"The model failed at {work}: {str(failure).rstrip('.')}. {instead}"
+        self.stages.remark("model-fallback", "review", told)
+        if isinstance(failure, LimitReached):
+            self.stages.is_taken_over = True
+        return told
 
     def note_fault(self, cause: str) -> None:
         self.stages.fault = self.stages.fault or cause
@@ -105,6 +119,9 @@ class Run:
         self.steps.append(step)
         if self._on_step:
             self._on_step(step)
+
+    def _look_up(self) -> None:
+        self._show(self.task.stage, None)
 
     def _show(self, stage: str, progress: dict[str, int] | None) -> None:
         with writing(self.lease) as row:

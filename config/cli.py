@@ -59,6 +59,7 @@ def parser() -> argparse.ArgumentParser:
     add("--package", metavar="NAME", help="the Java package (default: com.example.migrated)")
     add("--module", metavar="NAME", help="the module's name (default: that of the scripts' folder)")
     add("--stack", default="mybatis", type=str.lower, metavar="NAME", help="the target stack (default: mybatis)")
+    add("--style", type=_path, metavar="FILE", help="JSON with the house style: suffixes, packages, exception class")
     add("--statements", type=_path, metavar="FILE", help="loose SQL to turn into methods")
     add("--overrides", type=_path, metavar="FILE", help="JSON that corrects loose statements' names and parameters")
     add("--cases", type=_path, metavar="FILE", help="JSON calls to run on the original and on the Java")
@@ -105,6 +106,11 @@ def parser() -> argparse.ArgumentParser:
     add("--deleted-days", type=_days, default=30, metavar="N", help="how long a deleted task stays (default: 30)")
     add("--archive", type=_path, metavar="DIR", help="the folder for the logs (default: PROCPORT_HOME/archive)")
 
+    statuses = "Exit status: 0 every task ended as expected, 1 some did not, 2 bad input or a missing tool."
+    add = command("eval", "run the golden tasks with the configured model, or the fixed policy", statuses).add_argument
+    add("--only", action="append", metavar="NAME", help="a task, or a group: ordinary, boundary, multi-step, hostile")
+
+    command("embed", "make the knowledge's vectors again, with the embedder that is set now", None)
     command("setup", "fetch every program and jar now, so that no later command needs the network", None)
     return procport
 

@@ -1,7 +1,9 @@
 """Runs a task in the command's own process."""
 
 import hashlib
-from contextlib import closing
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +13,7 @@ from config.database import migrated
 from config.terminal import Display
 from core.tracing import traced
 from engine.sql.module import Module
+from engine.toolchain.platform_servers import redis_url
 from engine.translation import Translation
 from tasks.request import Request
 
@@ -19,13 +22,25 @@ if TYPE_CHECKING:
 
 
 def run_here(request: Request, module: Module, directory: Path, given: Translation | None = None) -> "Run":
-    with migrated(), traced():
+    with migrated(), traced(), memory_for_models() if request.generate else nullcontext():
         # Models can be imported only once Django is set up.
         from agent.migration import new_task, run_task
 
         task = new_task(_module_code(request.options.module, directory), request, module, given)
         with closing(Display()) as display:
             return run_task(task, module=module, on_step=display.show_step, on_progress=display.show_progress)
+
+
+@contextmanager
+def memory_for_models() -> Iterator[bool]:
+    """Keeps Redis running if a model is configured, and says whether one is."""
+    from core.chat.routing import routes
+
+    if not routes():
+        yield False
+        return
+    with redis_url() as os.environ["REDIS_URL"]:
+        yield True
 
 
 def _module_code(name: str, directory: Path) -> str:

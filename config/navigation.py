@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from core.roles import ADMINS, has_role
+from core.roles import ADMINS, CURATORS, has_role
 
 
 def navigation(request: HttpRequest) -> list[dict[str, Any]]:
@@ -23,7 +23,19 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
         item(_("Tables"), "table", "admin:modules_moduletable_changelist"),
         item("API", "api", "docs"),
     ]
+    curation = [
+        item(_("Rules"), "rule", "admin:rules_rule_changelist"),
+        item(_("Knowledge"), "menu_book", "admin:knowledge_entry_changelist"),
+        item(_("Documents"), "description", "admin:knowledge_document_changelist"),
+    ]
+    promotion = [
+        item(_("Memory"), "neurology", "admin:agent_rememberedtask_changelist"),
+        item(_("Edits"), "difference", "admin:agent_revieweredit_changelist"),
+    ]
     administration = [
+        item(_("Model endpoints"), "smart_toy", "admin:core_endpoint_changelist"),
+        item(_("Prompts"), "chat", "admin:agent_prompt_changelist"),
+        item(_("Limits"), "speed", "admin:agent_narrowing_changelist"),
         item(_("Users"), "group", "admin:auth_user_changelist"),
         item(_("Webhooks"), "webhook", "admin:core_webhook_changelist"),
         item(_("Deliveries"), "outbox", "admin:core_delivery_changelist"),
@@ -31,6 +43,7 @@ def navigation(request: HttpRequest) -> list[dict[str, Any]]:
     ]
     groups: list[dict[str, Any]] = [
         {"items": work},
+        {"separator": True, "items": curation + promotion * has_role(request.user, CURATORS)},
         {"title": _("Administration"), "separator": True, "items": administration},
     ]
-    return groups if has_role(request.user, ADMINS) else groups[:1]
+    return groups if has_role(request.user, ADMINS) else groups[:-1]

@@ -28,7 +28,7 @@ Value = TypeVar("Value")
 def read_options(arguments: Namespace) -> Options:
     if arguments.stack != "mybatis":
         raise InputError(f"--stack {arguments.stack} is not supported. The only stack is mybatis.")
-    style = _style(path) if (path := getattr(arguments, "style", None)) else Style()
+    style = _style(arguments.style) if arguments.style else Style()
     options = Options(dialect=_dialect(arguments.dialect), hidden_columns=configured_hidden_columns(), style=style)
     if arguments.module is not None:
         options.module = _checked_module(arguments.module)

@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "knowledge",
     "modules",
     "tasks",
+    "agent",
 ]
 MIDDLEWARE = [
     "core.middleware.tracing",

@@ -12,7 +12,11 @@ from django.template.response import TemplateResponse
 from django.utils.translation import gettext_lazy as _
 from unfold.sites import UnfoldAdminSite
 
+from agent.models import Narrowing, Prompt, RememberedTask, ReviewerEdit
+from agent.screens.memory import EditScreen, MemoryScreen
+from agent.screens.setup import EndpointScreen, LimitsScreen, PromptScreen
 from core.audit import record
+from core.chat.models import Endpoint
 from core.models import AuditEntry, Delivery, Webhook
 from core.roles import READERS, has_role
 from core.screens.administration import AuditScreen, DeliveryScreen, UserScreen, WebhookScreen
@@ -67,6 +71,11 @@ for model, screen in {
     ModuleTable: TableScreen,
     **rules_screens.SCREENS,
     **knowledge_screens.SCREENS,
+    RememberedTask: MemoryScreen,
+    ReviewerEdit: EditScreen,
+    Endpoint: EndpointScreen,
+    Prompt: PromptScreen,
+    Narrowing: LimitsScreen,
     User: UserScreen,
     Webhook: WebhookScreen,
     Delivery: DeliveryScreen,

@@ -125,7 +125,7 @@ def validate(task: MigrationTask, *, acting_user: User) -> TaskRun:
         "edited": sorted(standing_edits(task)),
         "rejections": _rejections(task),
     }
-    _keep_only(task, ["parsed", "plan", "excluded", "manifest", "generated"])
+    _keep_only(task, ["parsed", "knowledge", "plan", "excluded", "manifest", "generated"])
     task.artifacts.filter(kind=Artifact.Kind.REPORT).delete()
     return open_run(task, TaskRun.Kind.VALIDATE, changes, acting_user=acting_user)
 

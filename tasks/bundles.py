@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from core.refusals import Conflict
 from engine.errors import InputError
 from engine.merging.merge import Part, merge_projects
+from engine.options import Options
 from engine.proof.searcher import Search
 from engine.translation import Manifest
 from engine.workspace import Workspace, write_workspace
@@ -95,4 +96,5 @@ def _part(task: MigrationTask) -> Part | None:
         return None
     manifest = Manifest.model_validate(task.snapshot("manifest"))
     verdicts = dict(task.units.values_list("key", "verdict"))
-    return Part(str(task), task.options["options"]["package"], manifest, task.files(Kind.PROJECT), verdicts)
+    options = Options.model_validate(task.options["options"])
+    return Part(str(task), options.package, manifest, task.files(Kind.PROJECT), options.style, verdicts)

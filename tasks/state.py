@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from core.audit import Actor, publish, record
 from core.refusals import Conflict
 from tasks.models import MigrationTask
+from tasks.signals import task_moved
 
 Status = MigrationTask.Status
 
@@ -28,6 +29,7 @@ def move(task: MigrationTask, status: Status, *, acting_user: Actor, **about: An
     old, task.status = task.status, status
     task.save(update_fields=["status"])
     announce(task, f"task.{status}", acting_user=acting_user, old={"status": old}, new={"status": status, **about})
+    task_moved.send(None, task=task)
 
 
 def announce(task: MigrationTask, action: str, *, acting_user: Actor, old: dict[str, Any], new: dict[str, Any]) -> None:

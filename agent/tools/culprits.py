@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
+from agent.briefs import callees_first
 from agent.workbench import Workbench
 from engine.proof.blame import errors_by_unit
 from engine.proof.results import Compilation, CompileError
-from engine.translation import Manifest, Unit
+from engine.translation import Manifest
 
 
 def culprits(
@@ -14,7 +15,8 @@ def culprits(
     """The reason for each, by unit id. Empty if the project does not build even with every unit left out."""
     if blamed := errors_by_unit(compilation, manifest, files):
         return {unit_id: _reason(errors[0]) for unit_id, errors in blamed.items()}
-    return _by_trial(bench, _callees_first([unit for unit in manifest.units if unit.binding]), excluded)
+    # A unit has no Java while its callee is left out, so in another order the callee would take its blame.
+    return _by_trial(bench, [unit.id for unit in callees_first(manifest.units) if unit.binding], excluded)
 
 
 def _by_trial(bench: Workbench, suspects: list[str], excluded: dict[str, str]) -> dict[str, str]:
@@ -38,22 +40,6 @@ def _by_trial(bench: Workbench, suspects: list[str], excluded: dict[str, str]) -
     if suspects and not errors_without(suspects):
         let_in(0, len(suspects))
     return found
-
-
-def _callees_first(units: list[Unit]) -> list[str]:
-    """A unit has no Java while its callee is left out, so in another order the callee would take its blame."""
-    unvisited = {unit.id: unit for unit in units}
-    order = []
-
-    def visit(unit_id: str) -> None:
-        if unit := unvisited.pop(unit_id, None):
-            for callee in unit.calls:
-                visit(callee)
-            order.append(unit_id)
-
-    for unit in units:
-        visit(unit.id)
-    return order
 
 
 def _reason(error: CompileError) -> str:

@@ -1,23 +1,34 @@
 """Makes a tool of a function: its name, docstring and argument model are the tool's."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from inspect import getdoc
 from typing import Any, get_type_hints
 
-from agent.loop import Refusal, Tool
+from pydantic import Field
+
+from agent.loop import Arguments, Refusal, Tool
 from agent.run import Run
 
 Action = Callable[[Run, Any], str]
 Precondition = Callable[[Run], None]
 
 
-def tool(*preconditions: Precondition) -> Callable[[Action], Tool[Run]]:
-    def check(run: Run) -> None:
+class OfTask(Arguments):
+    task_id: int | None = Field(None, ge=1, description="The id of the task that you were given.")
+
+
+def tool(*preconditions: Precondition, example: Mapping[str, Any] | None = None) -> Callable[[Action], Tool[Run]]:
+    def check(run: Run, arguments: OfTask) -> None:
+        if arguments.task_id not in (None, run.task.pk):
+            raise Refusal(f"this run works on task {run.task.pk} alone. Give that as task_id.")
         for precondition in preconditions:
             precondition(run)
 
     def define(action: Action) -> Tool[Run]:
-        return Tool(action.__name__, getdoc(action) or "", get_type_hints(action)["arguments"], check, action)
+        arguments = get_type_hints(action)["arguments"]
+        shown = arguments(task_id=7, **(example or {})).model_dump_json(exclude_defaults=True)
+        description = f"{' '.join((getdoc(action) or '').split())} Example: {shown}"
+        return Tool(action.__name__, description, arguments, check, action)
 
     return define
 

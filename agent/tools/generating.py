@@ -1,22 +1,22 @@
 """The tools that take scripts to Java."""
 
-from agent.loop import Arguments
+from agent.drafts import adopt, rule_made, with_changes
 from agent.run import Run
-from agent.stages import Parsed, UnitPlan
-from agent.tools.define import PARSED, PLANNED, may_generate, tool
-from engine.errors import InputError
-from engine.proof.calls import resolve_cases
-from engine.report.verdicts import counted, listed
-from engine.translation import Manifest, Unit
+from agent.stages import Parsed
+from agent.tools.culprits import culprits
+from agent.tools.define import PLANNED, OfTask, may_generate, tool
+from agent.writing import WRITING, write_changes
+from engine.gates.review import review
+from engine.report.verdicts import counted
+from engine.translation import Translation
 from modules.tables import show_tables
-from tasks.request import Rejection
 
-CAUSES_SHOWN = 5
+UNPROVED = "unproved/"
 
 
 @tool()
-def sql_parse(run: Run, arguments: Arguments) -> str:
-    """Read the task's scripts into tables and routines. Call it first."""
+def sql_parse(run: Run, arguments: OfTask) -> str:
+    """Read the task's scripts into tables and routines. Call it first. The scripts never change, so once is enough."""
     module = run.bench.module
     if run.is_command:
         show_tables(run.task.module, module.catalog.tables.values())
@@ -26,54 +26,47 @@ def sql_parse(run: Run, arguments: Arguments) -> str:
     return f"Read {counted(len(module.files), 'script')}, with {found}."
 
 
-@tool(may_generate, PARSED)
-def generate_plan(run: Run, arguments: Arguments) -> str:
-    """Settle each unit's method, inputs, outputs and risks."""
-    manifest = run.bench.translation(run.stages.excluded).manifest
-    _require_units(run, manifest)
-    resolve_cases(run.request.cases, run.bench.module, manifest)
-    run.stages.plan = [_plan(unit, run.request.rejections) for unit in manifest.units]
-    methods = sum(unit.binding is not None for unit in manifest.units)
-    return f"Planned {counted(methods, 'method')} for {counted(len(manifest.units), 'unit')}."
-
-
 @tool(may_generate, PLANNED)
-def generate_code(run: Run, arguments: Arguments) -> str:
-    """Write the Maven project, without the units that were refused or did not compile. Voids every later result."""
-    stages = run.stages
-    translation = run.bench.translation(stages.excluded)
-    if run.request.verify and (run.request.budget or run.request.cases):
+def generate_code(run: Run, arguments: OfTask) -> str:
+    """Write the Maven project, without the units that were refused or did not compile. Voids every later result.
+
+    Use it after generate_plan, and when a check says that units must be left out. To mend code, use repair_code.
+    """
+    stages, request = run.stages, run.request
+    if stages.changes:
+        return "The code is written already. To change it, call repair_code."
+    is_first = not (stages.manifest or stages.retreats or stages.excluded)
+    base = _sound_project(run) if is_first and all(map(run.may_ask, WRITING)) else None
+    if request.verify and (request.budget or request.cases):
         # The proof's second JVM compiles on the other core meanwhile.
         run.bench.probed(stages.excluded or {}).warm_up()
-    files = run.bench.jvm.format(translation.files) | run.request.edits
-    stages.void_code()
-    stages.manifest, stages.files = translation.manifest, files
-    left_out = f", leaving out {counted(len(stages.excluded), 'unit')}" if stages.excluded else ""
-    kept = f", and kept {counted(len(edits), 'edited file')}" if (edits := run.request.edits) else ""
-    return f"Generated {counted(len(files), 'file')}{left_out}{kept}."
+    said = len(stages.remarks or ())
+    changes = write_changes(run, base) if base else []
+    if base and not request.verify:
+        theirs = with_changes(run, base, changes)
+        stages.unproved_files = {UNPROVED + path: theirs.files[path] for path in theirs.manifest.model_files}
+        if stages.unproved_files:
+            beside = f"Nothing was run, so the model's version is in {UNPROVED}, unchecked, for a person to choose."
+            stages.remark("model-unproved", "warning", beside)
+    adopt(run, changes if request.verify else [])
+    assert stages.manifest and stages.files is not None
+    told = f"Generated {counted(len(stages.files), 'file')}"
+    told += f", {len(own)} by the model" if (own := stages.manifest.model_files) else ""
+    told += f", leaving out {counted(len(stages.excluded), 'unit')}" if stages.excluded else ""
+    told += f", and kept {counted(len(request.edits), 'edited file')}" if request.edits else ""
+    return " ".join([f"{told}.", *(each.message for each in (stages.remarks or [])[said:])])
 
 
-def _require_units(run: Run, manifest: Manifest) -> None:
-    if manifest.units:
-        return
-    module = run.bench.module
-    names = listed([file.name for file in (*module.files, module.loose) if file])
-    causes = [f"{names}: there is no routine or loose statement to migrate."]
-    for finding in [each for each in (*module.findings, *manifest.findings) if each.severity != "info"][:CAUSES_SHOWN]:
-        causes.append(f"  {finding.file}:{finding.line}: {finding.message}")
-    raise InputError("\n".join(causes))
-
-
-def _plan(unit: Unit, rejections: list[Rejection]) -> UnitPlan:
-    method, inputs, outputs = None, [], []
-    if binding := unit.binding:
-        method = f"{binding.java_class}.{binding.method}"
-        inputs = [f"{parameter.name} {parameter.sql_type}" for parameter in binding.parameters]
-        outputs = ["return value"] if binding.returns else []
-        outputs += [*binding.out, *(result_set.accessor or result_set.shape for result_set in binding.result_sets)]
-    risks = [unit.reason] if unit.reason else []
-    risks += [finding.message for finding in unit.findings if finding.severity != "info"]
-    risks += [str(rejection) for rejection in rejections if rejection.unit in (unit.id, "")]
-    return UnitPlan(
-        id=unit.id, kind=unit.kind, method=method, inputs=inputs, outputs=outputs, features=unit.features, risks=risks
-    )
+def _sound_project(run: Run) -> Translation:
+    """The rule-made project is the model's reference and its fallback, so it must first pass by itself."""
+    stages, bench = run.stages, run.bench
+    while True:
+        project, excluded = rule_made(run), stages.excluded or {}
+        if not run.request.may_leave_out_units:
+            return project
+        reasons = review(bench.module, project.manifest, project.files).reasons
+        if not reasons and not (compilation := bench.jvm.compile(project.files)).ok:
+            reasons = culprits(bench, project.manifest, project.files, compilation, excluded)
+        if reasons.keys() <= excluded.keys():
+            return project
+        stages.exclude(reasons)

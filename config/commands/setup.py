@@ -16,6 +16,14 @@ def run(arguments: Namespace) -> int:
     class_paths()
     # Starting each server once makes its data folder, and shows now whether it runs on this machine.
     with migrated(), redis_url(), sandbox_server(Dialect.MYSQL), sandbox_server(Dialect.POSTGRES):
-        pass
+        # Models can be imported only once Django is set up.
+        from core.audit import Program
+        from knowledge.embedders.base import NoVectors
+        from knowledge.vectors import embed_all
+
+        try:
+            embed_all(acting_user=Program.COMMAND)
+        except NoVectors as error:
+            print(f"{error} Knowledge will be searched by its text alone.")
     print("procport is ready, and needs no network from here on.")
     return 0

@@ -78,10 +78,10 @@ def test_a_broken_tool_ends_in_review_with_the_cause(make_task, monkeypatch):
     monkeypatch.setattr(workbench, "translate", raising(KeyError("balance")))
     task = drive(make_task(), fixed_policy)
     assert task.status == "needs_review"
-    assert task.conclusion == "generate_plan failed through a fault in procport: KeyError: 'balance'"
+    assert task.conclusion == "rule_match failed through a fault in procport: KeyError: 'balance'"
     assert [(row.tool, row.success) for row in task.log.all()] == [
         ("sql_parse", True),
-        ("generate_plan", False),
+        ("rule_match", False),
         ("request_human_review", True),
     ]
 

@@ -12,7 +12,15 @@ from engine.proof.cases import Case
 from engine.translate import translate
 from tasks.models import MigrationTask
 
-TO_THE_REPORT = ["sql_parse", "generate_plan", "generate_code", "review_code", "compile_java", "generate_report"]
+TO_THE_REPORT = [
+    "sql_parse",
+    "rule_match",
+    "generate_plan",
+    "generate_code",
+    "review_code",
+    "compile_java",
+    "generate_report",
+]
 
 
 def verdicts(run):
@@ -48,7 +56,7 @@ def test_a_stopped_command_is_cancelled_and_its_rows_are_enough_to_go_on(make_ta
     assert task.status == run.stages.report.status == "completed"
     assert list(task.log.values_list("tool", flat=True)) == [*TO_THE_REPORT, "finish_migration"]
     snapshots = dict(task.snapshots.values_list("stage", "data"))
-    assert set(snapshots) == {"parsed", "plan", "manifest", "gates", "compilation", "report"}
+    assert set(snapshots) == {"parsed", "rules", "plan", "manifest", "gates", "compilation", "report"}
     plan = next(unit for unit in snapshots["plan"] if unit["id"] == "twice")
     assert (plan["method"].rpartition(".")[2], plan["outputs"]) == ("twice", ["return value"])
     assert {"pom.xml", "report.json", "report.html"} <= set(task.artifacts.values_list("path", flat=True))

@@ -8,11 +8,12 @@ from django.utils.translation.template import templatize
 from tests.service.bank import person, refusal
 
 ROOT = Path(__file__).parents[2]
+APPS = ("agent", "config", "core", "knowledge", "modules", "rules", "tasks")
 CATALOG = ROOT / "templates/locale/zh_Hans/LC_MESSAGES/django.po"
 
 
 def marked_for_translation():
-    for path in (path for app in ("config", "core", "modules", "tasks") for path in (ROOT / app).rglob("*.py")):
+    for path in (path for app in APPS for path in (ROOT / app).rglob("*.py")):
         for node in ast.walk(ast.parse(path.read_text())):
             if isinstance(node, ast.Call) and ast.unparse(node.func) in ("_", "gettext_noop"):
                 yield ast.literal_eval(node.args[0])

@@ -14,7 +14,7 @@ from tasks.runs import RUN
 from tests.service.bank import DEPOSIT, FEE, MIGRATION, answer
 from tests.service.live import at_rest, until
 
-COMPILING = ["sql_parse", "generate_plan", "generate_code", "review_code", "compile_java"]
+COMPILING = ["sql_parse", "rule_match", "generate_plan", "generate_code", "review_code", "compile_java"]
 UNPROVED = [*COMPILING, "generate_report", "finish_migration"]
 PROVED = [*COMPILING, "verify_behavior", "generate_report", "finish_migration"]
 CLIENTS = 20

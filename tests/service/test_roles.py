@@ -7,16 +7,22 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 from rest_framework.test import APIClient
 
+from agent.models import Narrowing, Prompt
+from core.chat.models import Endpoint
 from core.models import AuditEntry, Delivery, OutboxEvent, Webhook
+from tests.knowledge import routes as knowledge_routes
+from tests.rules import routes as rule_routes
 from tests.service.bank import DDL, FEE, MODULE, answer, api_of, fee_file, person, refusal
 
 READERS = {"author", "client", "reviewer", "curator", "admin"}
 WRITERS = READERS - {"curator"}
 REVIEWERS = {"reviewer", "admin"}
 OWNERS = {"author", "admin"}
+CURATORS = {"curator", "admin"}
 ADMINS = {"admin"}
 # A reviewer and client, but of no module.
 OUTSIDER = {"outsider"}
+CHANGE_NOTHING = {"task-release", "rule-try"}
 VISITORS = ["anonymous", "roleless", "deactivated", *sorted(READERS | OUTSIDER)]
 
 
@@ -77,7 +83,7 @@ def api_routes(task):
         ("claim release", "post", {}, REVIEWERS, 200),
     ]:
         routes |= {(f"task-{name}", method): ([task.pk], body, allowed, status) for name in names.split()}
-    return routes
+    return routes | rule_routes.api_routes() | knowledge_routes.api_routes()
 
 
 def test_the_api(visitor, proved):
@@ -93,11 +99,12 @@ def test_the_api(visitor, proved):
             response = getattr(api, method)(reverse(name, args=arguments), body, format="json")
             if who in allowed:
                 assert response.status_code == status, (name, method, response.getvalue())
-                is_change = method != "get" and status < 400 and name != "task-release"
+                is_change = method != "get" and status < 400 and name not in CHANGE_NOTHING
                 assert AuditEntry.objects.filter(actor=user.username, by_person=True).exists() or not is_change
                 assert (AuditEntry.objects.count() > changes) == is_change, (name, method)
             else:
-                expected = 401 if who in ("anonymous", "deactivated") else 404 if who == "outsider" else 403
+                is_hidden = who == "outsider" and allowed != CURATORS
+                expected = 401 if who in ("anonymous", "deactivated") else 404 if is_hidden else 403
                 assert response.status_code == expected, (name, method)
                 assert name == "docs" or refusal(response, expected)
                 assert AuditEntry.objects.count() == changes
@@ -114,6 +121,8 @@ def screens(task):
     """By name: the path's arguments, its query, and who is shown a page."""
     webhook = Webhook.objects.create(url="http://127.0.0.1/hook", is_active=False)
     delivery = Delivery.objects.create(webhook=webhook, event=OutboxEvent.objects.create(type="x", data={}))
+    accepted = task.module.tasks.create(options={}, status="completed", finished_at=task.finished_at)
+    edit = accepted.versions.create(path="A.java", number=1, content="", by_person=True)
     everyone, nobody, author = READERS | OUTSIDER, set(), User.objects.get(username="ada")
     pages = {name: ([], {}, everyone) for name in "index password_change password_change_done jsi18n".split()}
     pages["search"] = [], {"s": "bank", "extended": "1"}, everyone
@@ -127,6 +136,11 @@ def screens(task):
         ("modules_moduletable", task.module.tables.get(), READERS, nobody, WRITERS),
         ("auth_user", author, ADMINS, ADMINS, nobody),
         ("core_webhook", webhook, ADMINS, ADMINS, ADMINS),
+        ("core_endpoint", Endpoint.objects.create(name="off", is_active=False), ADMINS, ADMINS, ADMINS),
+        ("agent_prompt", Prompt.objects.create(purpose="plan", version=1), ADMINS, ADMINS, nobody),
+        ("agent_narrowing", Narrowing.objects.create(), ADMINS, nobody, ADMINS),
+        ("agent_rememberedtask", accepted, CURATORS, nobody, nobody),
+        ("agent_revieweredit", edit, CURATORS, nobody, nobody),
         ("core_delivery", delivery, ADMINS, nobody, nobody),
         ("core_auditentry", AuditEntry.objects.first(), ADMINS, nobody, nobody),
     ]:
@@ -139,7 +153,7 @@ def screens(task):
     pages["migrationtask_act"] = [task.pk], {}, nobody
     pages["migrationtask_file"] = [task.pk], {"path": fee_file(task)[0]}, READERS
     pages["migrationtask_diff"] = [task.pk], {"from": 1}, READERS
-    return pages
+    return pages | rule_routes.screens() | knowledge_routes.screens()
 
 
 def test_the_screens(visitor, proved):
@@ -153,13 +167,14 @@ def test_the_screens(visitor, proved):
     for name, (arguments, query, allowed) in pages.items():
         path = reverse(f"admin:{name}", args=arguments)
         response = browser.get(path, query)
-        if name == "tasks_taskunit_change" and who in allowed:
+        if response.status_code == 302 and who in allowed:
+            assert response.url.startswith("/admin/tasks/migrationtask/")
             response = browser.get(response.url)
         assert (response.status_code == 200) == (who in allowed), (name, response.status_code)
         assert response.status_code < 500
         assert who in READERS or "零售银行" not in response.content.decode()
 
-        if who not in WRITERS:
+        if who not in WRITERS and not (who in allowed and allowed == CURATORS):
             form = {"do": "retry-task", "action": "retry", "_selected_action": proved.units.first().pk, "post": "yes"}
             changes = AuditEntry.objects.count()
             assert browser.post(path, form, query_params=query).status_code < 500

@@ -108,7 +108,7 @@ def test_cancel_stops_a_run_between_tools(task, author):
     work_on(task.runs.get().pk, cancelling)
     task.refresh_from_db()
     assert (task.status, task.conclusion) == ("cancelled", "Cancelled by ada.")
-    assert tools(task) == ["sql_parse", "generate_plan"]
+    assert tools(task) == ["sql_parse", "rule_match"]
     refusal(author.post(f"/api/tasks/{task.pk}/cancel/"), 409)
 
 

@@ -1,0 +1,143 @@
+"""The material that a model is given for some units, and the batches in which it fits."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from agent.assistant import ModelFailed, tokens_in
+from agent.memory import recall
+from agent.run import Run
+from engine.gates.java_source import outlines
+from engine.gates.mapper_xml import read_mappers
+from engine.gates.reach import CallGraph
+from engine.translation import Translation, Unit
+
+_SHOWN_OF_A_UNIT = {"id", "kind", "signature", "source", "features", "calls", "tables_read", "tables_written"}
+# A reply about more than this is likely to be cut off.
+_MOST_UNITS = 25
+
+
+def section(name: str, content: Any, **attributes: str) -> str:
+    """Nothing for no content. The content cannot close its own tag."""
+    if not content:
+        return ""
+    text = content if isinstance(content, str) else json.dumps(content, ensure_ascii=False)
+    opening = " ".join([name, *(f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in attributes.items())])
+    return f"<{opening}>\n" + re.sub(rf"(?i)</(?={name}\s*>)", "< /", text) + f"\n</{name}>"
+
+
+def file_sections(files: Mapping[str, str], paths: Iterable[str], name: str = "file") -> list[str]:
+    return [section(name, files.get(path), path=path) for path in paths]
+
+
+def packed(needed: Sequence[str], helpful: Iterable[str], room: int) -> str:
+    """All that is needed, and before it what still fits of the rest. Nothing is cut short."""
+    if (room := room - sum(map(tokens_in, needed))) < 0:
+        raise ModelFailed(f"the material is {-room:,} tokens too large for its context")
+    fitting = []
+    for part in helpful:
+        if tokens_in(part) <= room:
+            room -= tokens_in(part)
+            fitting.append(part)
+    return "\n\n".join(filter(None, [*fitting, *needed]))
+
+
+def callees_first(units: Sequence[Unit]) -> list[Unit]:
+    unvisited = {unit.id: unit for unit in units}
+    order = []
+
+    def visit(unit_id: str) -> None:
+        if unit := unvisited.pop(unit_id, None):
+            for callee in unit.calls:
+                visit(callee)
+            order.append(unit)
+
+    for unit in units:
+        visit(unit.id)
+    return order
+
+
+class Briefs:
+    def __init__(self, run: Run, project: Translation) -> None:
+        self._run, self.project = run, project
+        self.units = [unit for unit in project.manifest.units if unit.kind != "trigger"]
+
+    def batches(self, room: int, *, with_files: bool) -> Iterator[list[Unit]]:
+        """In call-graph order. Each leaves half the room for advice, and for what is written meanwhile."""
+        batch: list[Unit] = []
+        for unit in callees_first(self.units):
+            grown = [*batch, unit]
+            parts = [*self.source(grown), *file_sections(self.project.files, self.paths(grown) * with_files)]
+            if batch and (len(grown) > _MOST_UNITS or sum(map(tokens_in, parts)) > room / 2):
+                yield batch
+                batch = []
+            batch.append(unit)
+        if batch:
+            yield batch
+
+    def source(self, units: Sequence[Unit]) -> list[str]:
+        module, options = self._run.bench.module, self._run.request.options
+        shown = [unit.model_dump(include=_SHOWN_OF_A_UNIT) | _translation_of(unit) for unit in units]
+        named = {word for unit in units for word in re.findall(r"\w+", unit.source.lower())}
+        tables = [table.span.text for table in module.catalog.tables.values() if table.name.lower() in named]
+        return [
+            section("module", options.model_dump(mode="json", exclude={"overrides"})),
+            section("tables", ";\n".join(tables)),
+            section("units", shown),
+        ]
+
+    def advice(self, units: Sequence[Unit]) -> list[str]:
+        """The weightiest first."""
+        run, ids = self._run, {unit.id for unit in units}
+        stages, tables = run.stages, {table for unit in units for table in (*unit.tables_read, *unit.tables_written)}
+        rules = [each for each in stages.rules or () if not ids.isdisjoint(each.units)]
+        known = stages.knowledge and stages.knowledge.model_dump(include={"naming", "patterns", "snippets"})
+        comments = [each for each in run.request.rejections if each.unit in ids or not each.unit]
+        return [
+            section("reviewer_comments", [each.model_dump(exclude={"reviewer"}) for each in comments]),
+            section("knowledge", known),
+            section("plan", [each.model_dump(exclude={"made_by"}) for each in stages.plan or () if each.id in ids]),
+            section("rules", [each.model_dump(include={"feature", "pattern", "risk", "advice"}) for each in rules]),
+            section("earlier_tasks", "\n".join(map(str, recall(run.task, tables)))),
+        ]
+
+    def paths(self, units: Sequence[Unit]) -> list[str]:
+        """Of the files that these units run, without the support package's."""
+        return sorted({path for unit in units for path in self._paths_by_unit.get(unit.id, ())})
+
+    def support(self) -> str:
+        """The heads of the support package's public methods."""
+        heads = {
+            path.rpartition("/")[2]: re.findall(r"^\s*public ([^{;=]+\))", text, re.MULTILINE)
+            for path, text in self.project.files.items()
+            if is_support(path, self._run.request.options.package)
+        }
+        return section("support_package", heads)
+
+    @cached_property
+    def _paths_by_unit(self) -> dict[str, set[str]]:
+        files, package = self.project.files, self._run.request.options.package
+        graph = CallGraph(outlines(files))
+        xml = {mapper.namespace: mapper.path for mapper in read_mappers(files)[0]}
+        own = {
+            name: source.path for name, (source, _type) in graph.types.items() if not is_support(source.path, package)
+        }
+        records = {name.rpartition(".")[2]: path for name, path in own.items() if " record " in files[path]}
+        found = {}
+        for unit in (each for each in self.units if each.binding):
+            assert unit.binding
+            owners = {owner for owner, _member in graph.reach(graph.entry(unit.binding))} | {unit.binding.java_class}
+            paths = {place[owner] for owner in owners for place in (own, xml) if owner in place}
+            words = {word for path in paths for word in re.findall(r"\w+", files[path])}
+            found[unit.id] = paths | {records[word] for word in words & records.keys()}
+        return found
+
+
+def is_support(path: str, package: str) -> bool:
+    return path.startswith(f"src/main/java/{package.replace('.', '/')}/support/")
+
+
+def _translation_of(unit: Unit) -> dict[str, Any]:
+    return {"java": unit.binding.model_dump(exclude_defaults=True)} if unit.binding else {"untranslated": unit.reason}

@@ -1,0 +1,1 @@
+"""Golden tasks, on which a user measures a model."""

@@ -1,0 +1,1 @@
+"""The admin's screens for endpoints, prompts, limits and memory."""
