@@ -19,7 +19,7 @@ from engine.proof.hearing import Entry, Hearing
 from engine.proof.java_side import Answer, JavaSide
 from engine.proof.probed_java import ProbedJava
 from engine.proof.replay import UNBUILT, undroppable
-from engine.proof.results import CaseResult, Proof, UnitProof
+from engine.proof.results import CaseResult, CaseStatus, Proof, UnitProof
 from engine.proof.sandbox import Sandbox
 from engine.proof.searcher import Search, Searcher
 from engine.proof.shrink import shrink
@@ -34,6 +34,8 @@ from engine.translation import Manifest
 ROLE = "procport"
 # Of a unit's generated cases. More would only show the same fault again.
 MOST_DIFFERENCES = 5
+ANY_ROW = "It differed once and agreed on a later run. A LIMIT without ORDER BY lets the server choose the rows."
+_HEARINGS_AGAIN = 3
 # The original's, and the Java's.
 Servers = tuple[Server, Server]
 # How many units are done, of how many, and the id of the next.
@@ -147,15 +149,15 @@ class Prover:
             for hearing in hearings:
                 self._open(hearing, side, supplied=True)
             for hearing in hearings:
-                self._settle(hearing, first_difference)
+                self._settle(hearing, side, first_difference)
             for place, hearing in enumerate(searched):
                 if progress and self._search.budget:
                     progress(place, len(searched), hearing.unit_id)
                 self._open(hearing, side, supplied=False)
                 for earlier in searched[place - 1 : place]:
-                    self._settle(earlier, first_difference)
+                    self._settle(earlier, side, first_difference)
             for hearing in searched[-1:]:
-                self._settle(hearing, first_difference)
+                self._settle(hearing, side, first_difference)
             for hearing in hearings:
                 if side and hearing.differing and not first_difference:
                     self._shrink(hearing, side)
@@ -195,18 +197,27 @@ class Prover:
             hearing.is_closed = True
         return answer
 
-    def _settle(self, hearing: Hearing, first_difference: bool) -> None:
+    def _settle(self, hearing: Hearing, side: JavaSide | None, first_difference: bool) -> None:
         for entry in hearing.waiting:
             limit = 1 if first_difference else None if entry.trial.call.case.origin == "supplied" else MOST_DIFFERENCES
             if limit and len(hearing.differing) >= limit:
                 hearing.is_closed = True
                 entry.answer.cancel()
             elif (answer := entry.answer.result()) is not None or not entry.trial.is_ready:
-                hearing.add(entry, answer, self._referee.judge(entry.trial, answer))
+                result = self._referee.judge(entry.trial, answer)
+                if side and result.status == "differs" and self._differs_by_plan(side, entry.trial, result):
+                    result.status, result.differences = "not_run", [ANY_ROW]
+                hearing.add(entry, answer, result)
         hearing.waiting = []
         if hearing.is_closed:
             # The Java may still be in a case that nobody waits for.
             self._lane.submit(int).result()
+
+    def _differs_by_plan(self, side: JavaSide, trial: Trial, result: CaseResult) -> bool:
+        """Two servers' statistics drift apart, and with them the row that they meet first. A fault shows every time."""
+        if not self._basis.may_pick_any_row(trial.call.unit.id) or "stopped" in (result.java or {}):
+            return False
+        return any(self._heard_again(side, trial.call.case, "agrees") for _ in range(_HEARINGS_AGAIN))
 
     def _shrink(self, hearing: Hearing, side: JavaSide) -> None:
         """Adds the smallest difference as a case of its own. One in which the Java hangs would take too long."""
@@ -223,15 +234,16 @@ class Prover:
             before=start.before,
             origin="generated" if start.origin == "generated" else "sampled",
         )
-        if smallest := shrink(case, self._searcher.maker, partial(self._if_it_differs, side)):
+        if smallest := shrink(case, self._searcher.maker, partial(self._heard_again, side, status="differs")):
             hearing.results.append(smallest)
 
-    def _if_it_differs(self, side: JavaSide, case: Case) -> CaseResult | None:
+    def _heard_again(self, side: JavaSide, case: Case, status: CaseStatus) -> CaseResult | None:
+        """Its result, if that has this status."""
         trial = self._trial(case)
         if not trial.is_ready or trial.broken:
             return None
         result = self._referee.judge(trial, self._lane.submit(run_java, trial, self._java, side).result())
-        return result if result.status == "differs" else None
+        return result if result.status == status else None
 
     def _summed_up(self, hearing: Hearing, java: str) -> UnitProof:
         proof = hearing.summed_up()
