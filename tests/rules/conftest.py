@@ -6,11 +6,10 @@ from django.apps import apps
 
 from rules.models import Rule
 from tests.service.bank import api_of, person
-from tests.service.conftest import own_redis  # noqa: F401
 
 
 @pytest.fixture
-def service(db, own_redis, settings, monkeypatch):  # noqa: F811
+def service(db, own_redis, settings, monkeypatch):
     conf.settings.SECRET_KEY = "for the tests only"
     settings.WHITENOISE_AUTOREFRESH = True
     monkeypatch.setenv("REDIS_URL", own_redis)
