@@ -62,6 +62,8 @@ def with_changes(run: Run, base: Translation, changes: Sequence[Change]) -> Tran
             unit = units[method.unit_id]
             unit.binding, unit.reason = _binding(run.bench.module, unit, method), None
     files = run.bench.jvm.format(files) | run.request.edits
+    if files == base.files and manifest == base.manifest:
+        return base
     manifest.model_files = sorted(path for path, text in files.items() if text != base.files.get(path))
     for unit_id, statements in statements_by_unit(manifest, files).items():
         if set(statements) != set(units[unit_id].statements):

@@ -40,7 +40,7 @@ class Promoting(Screen):
 
 class MemoryScreen(Promoting):
     promotion = staticmethod(promote_memory)
-    list_display = ("__str__", "module", "remembered", "finished_at")
+    list_display = ("name", "module", "remembered", "created_at")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         tasks = RememberedTask.objects.visible_to(request.user).select_related("module").defer("options", "risks")
@@ -48,6 +48,10 @@ class MemoryScreen(Promoting):
 
     def change_view(self, request: HttpRequest, object_id: str, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect(task_url(self.row(request, object_id).pk))
+
+    @admin.display(description=_("task"))
+    def name(self, task: MigrationTask) -> str:
+        return f"#{task.pk} {task.title}"
 
     @admin.display(description=_("memory"))
     def remembered(self, task: MigrationTask) -> str:

@@ -10,6 +10,7 @@ from django.forms.models import model_to_dict
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 from unfold.widgets import UnfoldAdminCheckboxSelectMultipleWidget
 
@@ -27,7 +28,9 @@ _Ticks = partial(forms.MultipleChoiceField, required=False, widget=UnfoldAdminCh
 
 
 class EndpointForm(forms.ModelForm):  # type: ignore[type-arg]
-    purposes = _Ticks(label=_("purposes"), choices=Purpose.choices, help_text=_("With none ticked, it serves all."))
+    purposes = _Ticks(
+        label=capfirst(_("purposes")), choices=Purpose.choices, help_text=_("With none ticked, it serves all.")
+    )
 
 
 class EndpointScreen(Audited):
@@ -48,7 +51,7 @@ class EndpointScreen(Audited):
 
 
 class NarrowingForm(forms.ModelForm):  # type: ignore[type-arg]
-    withheld_tools = _Ticks(label=_("tools to withhold"), choices=[(name, name) for name in OPTIONAL_TOOLS])
+    withheld_tools = _Ticks(label=capfirst(_("tools to withhold")), choices=[(name, name) for name in OPTIONAL_TOOLS])
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -70,9 +73,9 @@ class LimitsScreen(Audited):
 
 
 class PromptForm(forms.Form):
-    purpose = forms.ChoiceField(label=_("purpose"), choices=Purpose.choices)
+    purpose = forms.ChoiceField(label=capfirst(_("purpose")), choices=Purpose.choices)
     text = CodeField(
-        18, label=_("text"), max_length=20_000, help_text=_("It is saved as a new version, and made active.")
+        18, label=capfirst(_("text")), max_length=20_000, help_text=_("It is saved as a new version, and made active.")
     )
 
 
