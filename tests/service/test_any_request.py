@@ -7,6 +7,7 @@ import subprocess
 from core.accounts import token_of
 from tests.command.conftest import PROCPORT
 from tests.service.bank import fee_file
+from tests.service.live import PATIENCE
 
 SETTINGS = """
 [[operations]]
@@ -31,6 +32,8 @@ LAST = "tasks_retry_create|tasks_validate_create|_destroy|^modules_(partial_)?up
 
 def test_no_request_is_answered_with_a_server_error(launch, proved, admin, tmp_path):
     service = launch("web", "--port", "0", PROCPORT_REQUESTS_PER_MINUTE="1000000")
+    with service.client(admin) as http:
+        (tmp_path / "schema.json").write_bytes(http.get("/api/schema/").content)
     seed, count = os.environ.get("PROCPORT_FUZZ", "1:8").split(":")
     phases = "coverage,fuzzing" if "PROCPORT_FUZZ" in os.environ else "fuzzing"
     known = SETTINGS.format(table=proved.module.tables.get().pk, task=proved.pk, file=fee_file(proved)[0])
@@ -40,13 +43,16 @@ def test_no_request_is_answered_with_a_server_error(launch, proved, admin, tmp_p
         command = [
             PROCPORT.with_name("schemathesis"),
             "run",
-            f"{service.url}/api/schema/",
+            "schema.json",
+            "--url",
+            service.url,
             "--phases",
             phases,
             *options,
         ]
         command += ["--header", f"Authorization: Token {token_of(admin)}", "--checks", "not_a_server_error"]
         command += ["--seed", seed, "--max-examples", count, "--suppress-health-check", "all", "--no-shrink"]
+        command += ["--request-timeout", str(PATIENCE)]
         ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
         assert ran.returncode == 0, ran.stdout + ran.stderr + service.output
         print(ran.stdout.partition("SUMMARY")[2])

@@ -63,6 +63,8 @@ def start_user(home):
             stderr=subprocess.DEVNULL,
             text=True,
             start_new_session=True,
+            # A test run in a shell's background ignores Ctrl-C, and its users would inherit that.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         started.append(user)
         return user
