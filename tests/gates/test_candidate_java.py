@@ -41,7 +41,7 @@ def test_a_class_that_was_replaced_must_go():
 
 def test_support_classes_may_be_added_but_not_changed():
     candidate = Candidate()
-    candidate.files.update(support_files(["Maths"], "bank", candidate.module.catalog, ()))
+    candidate.files.update(support_files(["Maths"], candidate.options, candidate.module.catalog, ()))
     assert candidate.findings() == []
     candidate.add(JAVA + "support/SqlError.java", "static final int MAGIC = 9527;")
     assert candidate.codes() == {"invented-constant"}
