@@ -17,13 +17,13 @@ from core.broker import redis
 from modules.models import BusinessModule
 from tasks.models import MigrationTask, TaskRun
 from tasks.signals import task_moved
+from tasks.state import ACCEPTED
 
 CONVERSATION_KEPT = timedelta(days=1)
 SUMMARY_KEPT = timedelta(days=90)
 TASKS_PER_TOPIC = 20
 MOST_RECALLED = 5
 _MOST_METHODS = 30
-_ACCEPTED = (MigrationTask.Status.COMPLETED, MigrationTask.Status.APPROVED)
 
 
 class Summary(BaseModel):
@@ -57,7 +57,7 @@ def restored_conversation(run: TaskRun, prompt_version: str) -> list[Any]:
 @receiver(task_moved)
 def _on_move(sender: object, task: MigrationTask, **_: Any) -> None:
     # A command that uses no model starts no Redis.
-    if task.status in _ACCEPTED and "REDIS_URL" in os.environ:
+    if task.status in ACCEPTED and "REDIS_URL" in os.environ:
         transaction.on_commit(partial(remember, task), robust=True)
 
 
@@ -87,7 +87,7 @@ def recall(task: MigrationTask, tables: Collection[str]) -> list[Summary]:
         shared = dict(redis().zunion(_topics(task.module, tables), withscores=True))  # type: ignore[arg-type]
         author = task.created_by
         visible = MigrationTask.objects.visible_to(author) if author else task.module.tasks.all()
-        standing = visible.filter(pk__in=[int(each) for each in shared], status__in=_ACCEPTED).exclude(pk=task.pk)
+        standing = visible.filter(pk__in=[int(each) for each in shared], status__in=ACCEPTED).exclude(pk=task.pk)
         # A task's score is its id for each topic that has it.
         ranked = sorted(standing.values_list("pk", flat=True), key=lambda pk: (shared[b"%d" % pk] / pk, pk))
         return summaries(ranked[::-1][:MOST_RECALLED])

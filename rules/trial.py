@@ -7,12 +7,13 @@ from core.refusals import Refused
 from core.text import storable
 from engine.errors import InputError
 from engine.options import Dialect, Options
+from engine.report.advice import MatchedRule
 from engine.sql.decode import decode
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
 from engine.translate import translate
 from engine.translation import Manifest
-from rules.matching import Match, match_rules
+from rules.matching import match_rules
 
 # In characters. The web process does the work.
 LONGEST_SQL = 200_000
@@ -27,7 +28,7 @@ class TriedUnit(BaseModel):
 
 class Trial(BaseModel):
     units: list[TriedUnit]
-    matches: list[Match]
+    matches: list[MatchedRule]
     forces_review: bool
 
 

@@ -18,11 +18,10 @@ from modules.models import BusinessModule
 from tasks.models import Artifact, MigrationTask
 from tasks.models.review import Review
 from tasks.request import Request
-from tasks.state import Status, lock_task, require_at_rest
+from tasks.state import ACCEPTED, lock_task, require_at_rest
 from tasks.units import latest_decisions, to_review
 
 Kind = Artifact.Kind
-ACCEPTED = (Status.COMPLETED, Status.APPROVED)
 _UNVALIDATED = """# Not validated
 
 These files have no report: they were edited since the last one, or their run did not get that far.

@@ -3,12 +3,12 @@
 from collections import defaultdict
 from typing import Any
 
+from engine.report.advice import RISK_LEVELS
 from engine.report.model import Report, UnitReport
 from engine.report.verdicts import VERDICTS
 
 # That of a task whose run broke off, which ranks above any unit.
 HIGHEST_RANK = 100 * len(VERDICTS)
-LEVELS = ("high", "medium", "low")
 _MOST_RISKS = 200
 _MOST_UNITS_NAMED = 50
 
@@ -41,7 +41,7 @@ def risks_in(report: Report) -> list[dict[str, Any]]:
         for risk in unit.risks:
             by_feature[risk.level, risk.text].append(unit.id)
     found += [(level, text, units) for (level, text), units in by_feature.items()]
-    found.sort(key=lambda risk: LEVELS.index(risk[0]))
+    found.sort(key=lambda risk: RISK_LEVELS.index(risk[0]))
     return [
         {"level": level, "text": text, "units": units[:_MOST_UNITS_NAMED]} for level, text, units in found[:_MOST_RISKS]
     ]

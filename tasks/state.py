@@ -10,6 +10,7 @@ from tasks.models import MigrationTask
 from tasks.signals import task_moved
 
 Status = MigrationTask.Status
+ACCEPTED = (Status.COMPLETED, Status.APPROVED)
 
 
 def lock_task(task: MigrationTask) -> None:

@@ -20,9 +20,9 @@ from agent.models import RememberedTask, ReviewerEdit
 from agent.promotion import promote_edit, promote_memory
 from core.roles import CURATORS
 from core.screens.base import Screen, attempt, user_of
-from tasks.bundles import ACCEPTED
 from tasks.models import MigrationTask
 from tasks.screens.queue import task_url
+from tasks.state import ACCEPTED
 
 
 class Promoting(Screen):

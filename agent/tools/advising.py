@@ -45,8 +45,8 @@ def rule_match(run: Run, arguments: OfTask) -> str:
 
 
 def gather_rules(run: Run) -> list[MatchedRule]:
-    matches = match_rules({unit.id: unit.features for unit in _units(run)}, run.request.options.dialect)
-    run.stages.rules = rules = [MatchedRule(**match.model_dump()) for match in matches]
+    features = {unit.id: unit.features for unit in _units(run)}
+    run.stages.rules = rules = match_rules(features, run.request.options.dialect)
     run.stages.void_report()
     return rules
 

@@ -13,6 +13,7 @@ from agent.tools.define import PARSED, OfTask, may_generate, tool
 from core.chat.models import Purpose
 from engine.errors import InputError
 from engine.proof.calls import resolve_cases
+from engine.report.advice import RISK_LEVELS
 from engine.report.verdicts import counted, listed
 from engine.translation import Manifest, Translation, Unit
 
@@ -114,7 +115,7 @@ def _take(answered: Sequence[PlannedUnit], ids: Sequence[str], plans: dict[str, 
             waiting.remove(planned.id)
             ruled = plans[planned.id]
             # A model can raise a risk, and cannot lower one.
-            risk = min(planned.risk, ruled.risk, key=("high", "medium", "low").index)
+            risk = min(planned.risk, ruled.risk, key=RISK_LEVELS.index)
             plans[planned.id] = ruled.model_copy(update=planned.model_dump() | {"risk": risk, "made_by": "model"})
         else:
             (repeated if planned.id in ids else unknown).append(planned.id[:100])

@@ -1,13 +1,17 @@
 """What rules, knowledge and a model added to a migration. None of it is evidence."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 from pydantic import BaseModel
 
 RiskLevel = Literal["high", "medium", "low"]
+# The gravest first.
+RISK_LEVELS: tuple[RiskLevel, ...] = get_args(RiskLevel)
 
 
 class MatchedRule(BaseModel):
+    """A copy of the rule as it stood, which a later change to the rule leaves alone."""
+
     rule_id: int
     name: str
     feature: str
