@@ -27,6 +27,8 @@ MODULES = Path(__file__).parent.parent / "tests" / "translate" / "bank"
 LEAST_RATIO = 20
 # A new database costs the same whatever the case, so a few of them tell the rate.
 _NEW_DATABASES = 8
+# That makes about as many cases as the proof of a small module runs.
+_ROUNDS = 10
 
 
 def rows() -> list[Row]:
@@ -43,6 +45,8 @@ def _row(folder: Path, dialect: Dialect) -> Row:
         with Prover(*task, search=Search(budget=0), servers=servers, probed=probed) as prover:
             prover.judge(project.files, jvm)
             search = Search(budget=0, stored=prover.stored)
+        cases = [case.model_copy(update={"name": f"{case.name} {n}"}) for n in range(_ROUNDS) for case in cases]
+        task = module, options, project.manifest, cases
         with Prover(*task, search=search, servers=servers, probed=probed) as prover:
             start = time.monotonic()
             proof = prover.judge(project.files, jvm)

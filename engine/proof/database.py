@@ -118,7 +118,7 @@ class Tables(ABC):
 
 
 class Session(ABC):
-    """A new connection, on which originals are called."""
+    """A connection with nothing left on it, on which originals are called."""
 
     @abstractmethod
     def call(self, call: Call) -> Outcome:
@@ -131,6 +131,9 @@ class Session(ABC):
 
 class Database(ABC):
     """A module's database. On a sandbox server, users' SQL runs as a role that owns it and can do nothing else."""
+
+    # Whether a case may have the session of the one before, once the server has reset it.
+    reuses_sessions = False
 
     def __init__(self, module: Module, user: str | None = None) -> None:
         self.module = module

@@ -16,7 +16,6 @@ from engine.proof.values import Row, Tree, flat, tree_of
 from engine.toolchain.jvm import Jvm, JvmKilled, JvmStopped, JvmTimeout
 from engine.translation import Binding, BoundResultSet
 
-START_SECONDS = 300
 _SOURCES = "src/main/java/"
 
 
@@ -73,9 +72,8 @@ class JavaSide:
     def start(self) -> dict[str, Any]:
         """Have Spring running. Gives the connection."""
         connection = self._database.jdbc_connection()
-        # Does nothing if Spring is running, and keeps its start out of the case's time.
-        project = {"classes": str(self._jvm.classes), "packages": self._packages, "connection": connection}
-        self._jvm.request("start", START_SECONDS, plus=self._jvm.has_plus, **project)
+        # On its own, so that it is not counted in the case's time.
+        self._jvm.start_spring(self._packages, connection)
         return connection
 
     def run(self, call: Call, arguments: Sequence[list[Any]]) -> Answer:
@@ -87,7 +85,11 @@ class JavaSide:
             for binding, values in zip(bindings, arguments, strict=True)
         ]
         database = self._database
-        asked = {"questions": self._leftovers.questions, "watch": database.source is not database.module}
+        asked = {
+            "questions": self._leftovers.questions,
+            "watch": database.source is not database.module,
+            "reuse": database.reuses_sessions,
+        }
         try:
             reply = self._jvm.request("call", self._seconds, connection=connection, calls=calls, **asked)
         except JvmKilled:

@@ -23,6 +23,7 @@ from engine.toolchain.room import needing_room
 
 BUILD_SECONDS = 1800
 MAPPER_SECONDS = 300
+START_SECONDS = 300
 _SAMPLE = Path(__file__).with_name("sample")
 JVM_OPTIONS = (
     "-Xmx1500m",
@@ -73,6 +74,7 @@ class Jvm:
         self._folder = Path(self._scratch.name)
         self._compiled: tuple[tuple[dict[str, str], list[str], bool], Compilation] | None = None
         self._formatted: dict[str, str] = {}
+        self._runs_spring = False
 
     def __enter__(self) -> Self:
         return self
@@ -131,7 +133,15 @@ class Jvm:
         """Whether the project that was compiled last runs on MyBatis-Plus."""
         return bool(self._compiled and self._compiled[0][2])
 
+    def start_spring(self, packages: Sequence[str], connection: Mapping[str, Any]) -> None:
+        """For the project that was compiled last, unless it is running."""
+        if not self._runs_spring:
+            project = {"classes": str(self.classes), "packages": packages, "plus": self.has_plus}
+            self.request("start", START_SECONDS, connection=connection, **project)
+            self._runs_spring = True
+
     def _build(self, sources: dict[str, str], trusted: list[str], plus: bool) -> Compilation:
+        self._runs_spring = False
         reply = self.request("compile", files=sources, trusted=trusted, plus=plus, classes=str(self.classes))
         if not reply["errors"]:
             try:
@@ -201,7 +211,7 @@ class Jvm:
 
     def _stop(self) -> None:
         if process := self._process:
-            self._process = None
+            self._process, self._runs_spring = None, False
             with suppress(BrokenPipeError), process:
                 process.kill()
 
@@ -222,5 +232,5 @@ def _practise(sharing: list[str]) -> None:
     call = {"class": "sample.AccountService", "method": "charge", "arguments": ["1.5", "2020-01-01"]}
     with Jvm(sharing) as jvm:
         jvm.compile(jvm.format(_sample()))
-        jvm.request("start", classes=str(jvm.classes), packages=["sample"], connection=nowhere)
+        jvm.start_spring(["sample"], nowhere)
         jvm.request("call", connection=nowhere, calls=[call], questions=[])

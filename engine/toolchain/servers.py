@@ -32,6 +32,8 @@ MYSQL_OPTIONS = (
     "--mysqlx=OFF",
     "--event-scheduler=OFF",
     "--performance-schema=OFF",
+    # Divided by the default of 16, a connection's share is too small for a schema of a few hundred tables.
+    "--table-open-cache-instances=1",
     "--innodb-buffer-pool-size=64M",
     "--innodb-redo-log-capacity=16M",
     "--innodb-doublewrite=OFF",

@@ -11,7 +11,6 @@ from typing import Any
 from engine.errors import InputError, ProcportError, ToolError
 from engine.java.project import jdbc_flags, title_of
 from engine.options import Dialect, Options
-from engine.proof.java_side import START_SECONDS
 from engine.proof.own.url import OwnServer, read_url
 from engine.toolchain.jvm import Jvm, JvmTimeout
 from engine.tools.adapter import tools_package
@@ -138,8 +137,7 @@ class Runner:
     def _start(self) -> None:
         if errors := self._jvm.compile(self._files).errors:
             raise InputError(f"The project does not compile: {errors[0].file}: {errors[0].message}")
-        project = {"classes": str(self._jvm.classes), "packages": [self.options.package], "plus": self._jvm.has_plus}
-        self._jvm.request("start", START_SECONDS, connection=self._connection, **project)
+        self._jvm.start_spring([self.options.package], self._connection)
 
     def _call(self, tool: Tool, arguments: Mapping[str, Any], actor: Actor, seconds: float, **mode: Any) -> Any:
         late = CallFailed("timeout", f"It did not end within {seconds:g} seconds.", may_pass=True)

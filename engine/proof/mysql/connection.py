@@ -30,6 +30,7 @@ _CLASH_OF_TYPES = re.compile(
     r",(?:IMPLICIT|EXPLICIT)\).*,(?:IMPLICIT|EXPLICIT)\)|,NONE\)|collations for operation 'UNION'"
 )
 _CLIENT_ERRORS = range(2000, 3000)
+_MOST_PREPARED = 100
 # A stopped clock stands at this many seconds after 1970.
 CLOCK = calendar.timegm(NOW.timetuple())
 
@@ -83,6 +84,7 @@ class Connection:
                 max_allowed_packet=1 << 30,
             )
         self.cursor = self.raw.cursor()
+        self._prepared: dict[str, str] = {}
 
     @property
     def id(self) -> int:
@@ -105,6 +107,16 @@ class Connection:
         with _own_errors():
             self.cursor.execute(sql, values or None)
             return list(self.cursor.fetchall())
+
+    def query_often(self, sql: str) -> list[tuple[Any, ...]]:
+        """The server keeps it parsed, which costs more than running it on small tables."""
+        if sql not in self._prepared:
+            if len(self._prepared) == _MOST_PREPARED:
+                self._prepared.clear()
+            name = f"often_{len(self._prepared)}"
+            self.query(f"PREPARE {name} FROM %s", sql)
+            self._prepared[sql] = name
+        return self.query(f"EXECUTE {self._prepared[sql]}")
 
     def result_sets(self, sql: str) -> list[list[Row]]:
         sets = []

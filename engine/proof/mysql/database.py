@@ -29,6 +29,9 @@ STOPPED_CLOCK = f"sessionVariables=timestamp={CLOCK}"
 
 
 class MysqlDatabase(Database):
+    # Only the Java's. The original's driver connects in a millisecond.
+    reuses_sessions = True
+
     def __init__(self, server: Server, module: Module, user: str | None = None) -> None:
         super().__init__(module, user)
         self.server = server

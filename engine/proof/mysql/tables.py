@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from engine.proof.database import SEQUENCE, Stamp, Tables
 from engine.proof.mysql.connection import Connection, quoted
+from engine.proof.remembered import Remembered
 from engine.proof.values import Row
 from engine.sql.databases import DatabaseNames
 
@@ -16,7 +17,7 @@ _SESSION = (
     " sql_mode = 'NO_AUTO_VALUE_ON_ZERO,ALLOW_INVALID_DATES'"
 )
 _COLUMNS = """
-    SELECT table_schema, table_name, column_name, generation_expression <> ''
+    SELECT table_schema, table_name, column_name, generation_expression <> '', extra LIKE '%%auto_increment%%'
     FROM information_schema.columns JOIN information_schema.tables USING (table_schema, table_name)
     WHERE table_schema IN %s AND table_type = 'BASE TABLE' ORDER BY 1, 2, ordinal_position"""
 _STRUCTURE = (
@@ -25,7 +26,15 @@ _STRUCTURE = (
     """SELECT JSON_ARRAYAGG(CONCAT('index ', table_name, '.', index_name, ' ', IFNULL(column_name, expression)))
     FROM information_schema.statistics WHERE table_schema IN %s""",
 )
-_COUNTERS = "SELECT table_schema, table_name, auto_increment FROM information_schema.tables WHERE table_schema IN %s"
+# The server counts every statement by its kind, also inside a routine, and whether or not it succeeds.
+_DDL_COUNTS = """
+    SHOW GLOBAL STATUS WHERE SUBSTRING_INDEX(variable_name, '_', 2)
+    IN ('Com_alter', 'Com_create', 'Com_drop', 'Com_import', 'Com_rename') AND variable_name NOT LIKE '%trigger'"""
+_COUNTERS = """
+    SELECT table_schema, table_name, auto_increment FROM information_schema.tables
+    WHERE table_schema IN {} AND table_name IN {}"""
+# Up to so many, asking first which have rows costs more than it saves.
+_FEW_TABLES = 12
 _TRIGGERS = """
     SELECT trigger_schema, event_object_table, trigger_name, event_manipulation FROM information_schema.triggers
     WHERE trigger_schema IN %s ORDER BY action_order"""
@@ -42,6 +51,8 @@ class MysqlTables(Tables):
         self._keeper = keeper
         self._names = names
         self._spellings = spellings
+        self._counters_set = 0
+        self._structure = Remembered[set[str]]()
         keeper.query(_SESSION)
         self.find_tables()
         self._copies: dict[str, str] = {}
@@ -62,8 +73,10 @@ class MysqlTables(Tables):
 
     def find_tables(self) -> None:
         columns: dict[Place, dict[str, bool]] = defaultdict(dict)
-        for schema, table, column, generated in self._keeper.query(_COLUMNS, self._names.all):
+        self._counted: list[str] = []
+        for schema, table, column, generated, is_counted in self._keeper.query(_COLUMNS, self._names.all):
             columns[schema, table][quoted(column)] = generated
+            self._counted += [table] * is_counted
         self._has_sequences = bool(columns.pop((self._names.main, SEQUENCE_TABLE), None))
         self._places: dict[str, Place] = {}
         self._stored: dict[str, str] = {}
@@ -80,20 +93,29 @@ class MysqlTables(Tables):
             self._digests.append(f"SELECT {len(self._digests)}, COUNT(*), {digest} FROM {self._at(name)}")
 
     def structure(self) -> set[str]:
+        # Setting a counter back is an ALTER TABLE, but changes no structure.
+        return self._structure.as_of(self._count_ddl() - self._counters_set, self._read_structure)
+
+    def _count_ddl(self) -> int:
+        return sum(int(count) for _, count in self._keeper.query(_DDL_COUNTS))
+
+    def _read_structure(self) -> set[str]:
         # One value for each, since the driver takes longer over thousands of rows than the server does.
         lists = (self._keeper.query(query, self._names.all)[0][0] for query in _STRUCTURE)
         return {line for lines in lists for line in json.loads(lines or "[]")}
 
     def stamps(self) -> dict[str, Stamp]:
         tables = list(self._places)
-        # Most tables are empty, and the server takes longer to plan a digest than to see that.
-        probes = (f"(SELECT {number} FROM {self._at(table)} LIMIT 1)" for number, table in enumerate(tables))
-        digests = self._union([self._digests[number] for (number,) in self._union(list(probes))])
-        found = {tables[number]: Stamp(f"{count}:{digest}") for number, count, digest in digests}
+        digests = self._digests
+        if len(tables) > _FEW_TABLES:
+            # Most tables are empty, and the server takes longer to plan a digest than to see that.
+            probes = (f"(SELECT {number} FROM {self._at(table)} LIMIT 1)" for number, table in enumerate(tables))
+            digests = [digests[number] for (number,) in self._union(list(probes))]
+        found = {tables[number]: Stamp(f"{count}:{digest}") for number, count, digest in self._union(digests) if count}
         return dict.fromkeys(tables, Stamp("0:")) | found
 
     def _union(self, queries: list[str]) -> list[tuple[Any, ...]]:
-        return self._keeper.query(" UNION ALL ".join(queries)) if queries else []
+        return self._keeper.query_often(" UNION ALL ".join(queries)) if queries else []
 
     def rows(self, table: str) -> list[Row]:
         return self._keeper.result_sets(f"SELECT {self._listed[table]} FROM {self._at(table)}")[0]
@@ -120,7 +142,7 @@ class MysqlTables(Tables):
     def next_keys(self) -> dict[str, int]:
         counters = self._read_counters()
         sequences = {SEQUENCE + name: key for name, key in self._read_sequences().items()}
-        return {table: counters[place] for table, place in self._places.items()} | sequences
+        return {table: counters.get(place, 1) for table, place in self._places.items()} | sequences
 
     def adopt_seed(self, other: Self, table: str) -> None:
         if table not in self._copies or table not in other._copies:
@@ -131,9 +153,10 @@ class MysqlTables(Tables):
 
     def _set_counters(self, wanted: Mapping[Place, int], only: Collection[str] | None = None) -> None:
         """A rollback does not give back the numbers that it took."""
-        for place, counter in self._read_counters().items():
-            if counter != wanted.get(place, 1) and (only is None or place[1] in only):
+        for place, counter in self._read_counters(only).items():
+            if counter != wanted.get(place, 1):
                 self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {wanted.get(place, 1)}")
+                self._counters_set += 1
         for name, key in self._sequences.items() - self._read_sequences().items():
             self._keeper.query(f"UPDATE {self._sequence_table} SET next_value = %s WHERE name = %s", key, name)
 
@@ -146,8 +169,10 @@ class MysqlTables(Tables):
             self._keeper.query(f"SELECT name, next_value FROM {self._sequence_table}") if self._has_sequences else ()
         )
 
-    def _read_counters(self) -> dict[Place, int]:
-        rows = self._keeper.query(_COUNTERS, self._names.all)
+    def _read_counters(self, only: Collection[str] | None = None) -> dict[Place, int]:
+        if not (tables := [table for table in self._counted if only is None or table in only]):
+            return {}
+        rows = self._keeper.query_often(_COUNTERS.format(*map(self._keeper.literal, (self._names.all, tables))))
         return {(schema, table): counter or 1 for schema, table, counter in rows}
 
     @contextmanager

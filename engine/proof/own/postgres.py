@@ -11,10 +11,9 @@ from engine.proof.data.setup import statements_for
 from engine.proof.database import SEQUENCE, Fault
 from engine.proof.own.adapter import NEXT, RESULT, Adapter, Counter, Invocation
 from engine.proof.own.link import Bind, Link, Step
-from engine.proof.postgres.connection import fault_of, quoted
+from engine.proof.postgres.connection import FIRST_USER_OID, fault_of, quoted
 from engine.proof.postgres.database import for_sandbox
 from engine.proof.postgres.preparation import application_path, extension_statements, schemas_of
-from engine.proof.postgres.tables import FIRST_USER_OID
 from engine.sql.module import Routine, ScriptStatement
 from engine.sql.types import TEXT, Kind, SqlType
 

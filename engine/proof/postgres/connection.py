@@ -18,6 +18,10 @@ _STATES: dict[Fault, tuple[str, ...]] = {
 }
 _FAULTS = {state: fault for fault, states in _STATES.items() for state in states}
 _RAISING_CODE = ("exec_stmt_raise", "exec_stmt_assert")
+# Objects with a lower number are the server's own.
+FIRST_USER_OID = 16384
+# Of a row `c` of pg_class.
+IS_OWN = f"c.oid >= {FIRST_USER_OID} AND c.relpersistence <> 't' AND pg_get_userbyid(c.relowner) = current_user"
 
 
 def quoted(*names: str) -> str:
@@ -59,6 +63,7 @@ class Connection:
                 options="-c TimeZone=UTC -c DateStyle=ISO",
                 cursor_factory=psycopg.ClientCursor,
             )
+        self._prepared: dict[str, str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -76,6 +81,20 @@ class Connection:
 
     def query(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:
         return self.execute(sql, *values).fetchall()
+
+    def query_often(self, *queries: str) -> list[tuple[Any, ...]]:
+        """The rows of them all, in one round trip. The server keeps their plans, which cost more than running them."""
+        for sql in queries:
+            if sql not in self._prepared:
+                self.execute(f"PREPARE often_{len(self._prepared)} AS {sql}")
+                self._prepared[sql] = f"EXECUTE often_{len(self._prepared)}"
+        if not queries:
+            return []
+        cursor = self.execute(";".join(self._prepared[sql] for sql in queries))
+        rows = cursor.fetchall()
+        while cursor.nextset():
+            rows += cursor.fetchall()
+        return rows
 
     def use_schemas(self, schemas: tuple[str, ...]) -> None:
         self.execute("SELECT pg_catalog.set_config('search_path', %s, false)", ",".join(map(quoted, schemas)))

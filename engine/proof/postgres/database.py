@@ -12,9 +12,9 @@ from engine.proof.calls import Call
 from engine.proof.database import ConnectionLost, Database, ServerError, Session, Tables
 from engine.proof.mysql.connection import CLOCK
 from engine.proof.postgres import caller
-from engine.proof.postgres.connection import Connection, quoted
+from engine.proof.postgres.connection import FIRST_USER_OID, Connection, quoted
 from engine.proof.postgres.preparation import application_path, extension_statements, schemas_of
-from engine.proof.postgres.tables import FIRST_USER_OID, PostgresTables
+from engine.proof.postgres.tables import PostgresTables
 from engine.proof.postgres.types import Types
 from engine.proof.results import Outcome
 from engine.proof.values import Row, Tree
@@ -26,6 +26,8 @@ from engine.toolchain.servers import Server
 _IGNORED_SETTING = re.compile(r"client_encoding|\bNAMES\b|check_function_bodies|search_path", re.I)
 # SQL that was retargeted from MySQL reads the time from this setting, where it is set.
 STOPPING_MYSQLS_CLOCK = f"SET mysql.timestamp = '{CLOCK}'"
+# What could tell a session after DISCARD ALL from a new one: a setting of the user's own is then '' and not missing.
+_SEES_EARLIER_CASES = re.compile(r"current_setting|setseed|\bSHOW\s+\"?\w+\"?\.", re.I)
 _ALL_TRIGGERS = re.compile(r"\b(DISABLE|ENABLE)\s+TRIGGER\s+ALL\s*\Z", re.I)
 _ROUTINES = f"""
     SELECT oid, oid::regprocedure::text FROM pg_proc
@@ -48,6 +50,9 @@ class PostgresDatabase(Database):
         self._keeper: Connection | None = None
         self._script: Connection | None = None
         self._filler: Connection | None = None
+        self._idle: Connection | None = None
+        scripts = filter(None, (*module.files, module.loose))
+        self.reuses_sessions = not any(_SEES_EARLIER_CASES.search(script.text) for script in scripts)
         self._signatures: dict[str, caller.Signature] = {}
         self._script_path: tuple[str, ...] | None = None
 
@@ -59,6 +64,8 @@ class PostgresDatabase(Database):
             admin.execute(f"CREATE ROLE {self.user} LOGIN BYPASSRLS PASSWORD %s", self.password)
             admin.execute(f"GRANT SET ON PARAMETER session_replication_role TO {self.user}")
             admin.execute(f"CREATE DATABASE {self.user} OWNER {self.user}")
+            # Otherwise a plan, and with it the order of rows, would depend on how often a session had run the query.
+            admin.execute(f"ALTER DATABASE {self.user} SET plan_cache_mode = force_custom_plan")
             if self.stops_clock:
                 admin.execute(f"ALTER DATABASE {self.user} {STOPPING_MYSQLS_CLOCK}")
         self._keeper = self._connect()
@@ -77,9 +84,9 @@ class PostgresDatabase(Database):
                         self._extensions[statement] = error
 
     def drop(self) -> None:
-        for connection in filter(None, (self._script, self._keeper, self._filler)):
+        for connection in filter(None, (self._script, self._keeper, self._filler, self._idle)):
             connection.raw.close()
-        self._script = self._keeper = self._filler = None
+        self._script = self._keeper = self._filler = self._idle = None
         self._signatures = {}
         with self._as_administrator("postgres") as admin:
             admin.execute(f"DROP DATABASE IF EXISTS {self.user} WITH (FORCE)")
@@ -96,7 +103,7 @@ class PostgresDatabase(Database):
 
     def end_sessions(self) -> None:
         spared = self.keeper.raw.info.backend_pid
-        self._filler = None
+        self._filler = self._idle = None
         with self._as_administrator("postgres") as admin:
             sessions = "pg_stat_activity WHERE usename = %s AND pid <> %s"
             admin.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM {sessions}", self.user, spared)
@@ -241,10 +248,20 @@ class PostgresDatabase(Database):
         """The scripts do not say which path the application uses, so it holds every schema."""
         return tuple(dict.fromkeys([*own, *self._schemas]))
 
-    def _session_for(self, call: Call) -> Connection:
-        connection = self._connect()
-        connection.use_schemas(self._path(call.search_path))
-        return connection
+    @contextmanager
+    def _session_for(self, call: Call) -> Iterator[Connection]:
+        """The last case's session where that can serve, since a new one takes longer than most calls."""
+        connection, self._idle = self._idle or self._connect(), None
+        try:
+            connection.use_schemas(self._path(call.search_path))
+            yield connection
+            if self.reuses_sessions:
+                with suppress(ServerError, ConnectionLost):
+                    connection.execute("DISCARD ALL")
+                    self._idle = connection
+        finally:
+            if self._idle is not connection:
+                connection.raw.close()
 
     def _connect(self) -> Connection:
         return Connection(self.server, self.user, self.password, self.user)

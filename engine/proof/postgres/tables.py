@@ -1,29 +1,44 @@
 """Reads PostgreSQL's tables and puts the seed rows back."""
 
 from collections.abc import Collection
-from typing import Self
+from itertools import starmap
+from typing import Any, Self
 
 from engine.proof.database import SEQUENCE, Stamp, Tables
-from engine.proof.postgres.connection import Connection, quoted
+from engine.proof.postgres.connection import FIRST_USER_OID, IS_OWN, Connection, quoted
+from engine.proof.postgres.emptying import empty
 from engine.proof.postgres.types import Types
+from engine.proof.remembered import Remembered
 from engine.proof.values import Row
 
-# Objects with a lower number are the server's own.
-FIRST_USER_OID = 16384
-_OWN = f"c.oid >= {FIRST_USER_OID} AND c.relpersistence <> 't' AND pg_get_userbyid(c.relowner) = current_user"
 _RELATIONS = f"""
     SELECT n.nspname, c.relname, c.relkind FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-    WHERE {_OWN} AND c.relkind IN ('r', 'p', 'S', 'm') AND c.relispopulated ORDER BY 1, 2"""
+    WHERE {IS_OWN} AND c.relkind IN ('r', 'p', 'S', 'm') AND c.relispopulated ORDER BY 1, 2"""
 _STRUCTURE = f"""
     SELECT format('%s %s.%I %s', CASE WHEN c.relkind IN ('i', 'I') THEN 'index' ELSE 'column' END,
                   c.oid::regclass, a.attname, format_type(a.atttypid, a.atttypmod))
     FROM pg_class c JOIN pg_attribute a ON a.attrelid = c.oid
-    WHERE {_OWN} AND a.attrelid >= {FIRST_USER_OID} AND a.attnum > 0 AND NOT a.attisdropped
+    WHERE {IS_OWN} AND a.attrelid >= {FIRST_USER_OID} AND a.attnum > 0 AND NOT a.attisdropped
       AND c.relnamespace <> 'pg_toast'::regnamespace AND c.relispopulated
     UNION ALL
     SELECT format('disabled trigger %I on %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgenabled = 'D'"""
+# It changes whenever a transaction that wrote anything ends.
+_SNAPSHOT = "SELECT pg_current_snapshot()::text"
+_VERSIONS = "SELECT count(*), sum(xmin::text::bigint) FROM pg_{} WHERE {} >= " + str(FIRST_USER_OID)
+# They change with any row that _STRUCTURE reads. Emptying a table rewrites its row of pg_class, so that is hashed.
+_CATALOG = (
+    _VERSIONS.format("attribute", "attrelid"),
+    *(_VERSIONS.format(name, "oid") for name in ("type", "namespace", "trigger")),
+    "SELECT sum(hashtextextended(ROW(oid, relname, relnamespace, relowner, relkind, relispopulated)::text, 0))"
+    f" FROM pg_class WHERE oid >= {FIRST_USER_OID}",
+)
+_MAY_HAVE_ROWS = f"""
+    SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+    WHERE c.oid >= {FIRST_USER_OID}
+      AND CASE WHEN {IS_OWN} AND c.relkind IN ('r', 'p') THEN c.relhassubclass OR pg_relation_size(c.oid) > 0 END"""
 _RESTART = f"""
-    SELECT count(setval(seqrelid, seqstart, false)) FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid WHERE {_OWN}"""
+    SELECT count(setval(seqrelid, seqstart, false))
+    FROM pg_sequence JOIN pg_class c ON c.oid = seqrelid WHERE {IS_OWN}"""
 # Each sequence with its bare name, its step, and any table whose column draws on it.
 COUNTERS = f"""
     SELECT c.oid::regclass::text, c.relname, s.seqincrement, concat(nullif(n.nspname, 'public') || '.', t.relname)
@@ -32,8 +47,7 @@ COUNTERS = f"""
                UNION SELECT refobjid, adrelid FROM pg_depend JOIN pg_attrdef d ON d.oid = objid
                WHERE classid = 'pg_attrdef'::regclass) used (counter, owner) ON counter = c.oid
     LEFT JOIN pg_class t ON t.oid = owner LEFT JOIN pg_namespace n ON n.oid = t.relnamespace
-    WHERE {_OWN}"""
-_USED = "SELECT name FROM unnest(%s::text[]) name WHERE pg_relation_size(name::regclass) > 0"
+    WHERE {IS_OWN}"""
 _DIGEST = "count(*) || ':' || coalesce(sum(hashtextextended(ROW(t.*)::text, 0)), 0)"
 
 
@@ -44,15 +58,22 @@ class PostgresTables(Tables):
         self._types = types
         # As a replica, the session fires no trigger and checks no foreign key.
         keeper.execute("SET session_replication_role = replica; SET lock_timeout = '30s'")
+        self._structure = Remembered[set[str]]()
+        self._catalog = Remembered[list[tuple[Any, ...]]]()
         self.find_tables()
         for table in set(self._with_own_rows) - copies.keys():
             copies[table] = keeper.copy_out(f"COPY {table} TO STDOUT")
         self._all_copies = copies
         self._copies = {table: rows for table, rows in copies.items() if rows}
-        setval = "format('setval(%s, %s, %L)', tableoid, last_value, is_called)"
-        self._counters = [keeper.query(f"SELECT {setval} FROM {sequence}")[0][0] for sequence in self._sequences]
+        self._counters = [self._putting_back(sequence) for sequence in self._sequences]
+
+    def _putting_back(self, sequence: str) -> str:
+        [(value, is_called)] = self._keeper.query(f"SELECT last_value, is_called FROM {sequence}")
+        state = f"{value}, {is_called}"
+        return f"(SELECT setval(tableoid, {state}) FROM {sequence} WHERE (last_value, is_called) <> ({state}))"
 
     def find_tables(self) -> None:
+        self._stamps = Remembered[dict[str, Stamp]]()
         relations = self._keeper.query(_RELATIONS)
         self._tables = {
             f"{schema}." * (schema != "public") + name: quoted(schema, name)
@@ -64,20 +85,24 @@ class PostgresTables(Tables):
         )
 
     def structure(self) -> set[str]:
-        lines = {line for (line,) in self._keeper.query(_STRUCTURE)}
+        ask = self._keeper.query_often
+        catalog = self._catalog.as_of(ask(_SNAPSHOT), lambda: ask(*_CATALOG))
+        lines = self._structure.as_of(catalog, lambda: {line for (line,) in self._keeper.query(_STRUCTURE)})
         # A materialized view cannot be put back like a table, so a refresh counts as a change of structure.
-        for view in self._views:
-            lines.add(f"rows of {view}: {self._keeper.query(f'SELECT {_DIGEST} FROM {view} t')[0][0]}")
-        return lines
+        return lines | {f"rows of {view}: {ask(f'SELECT {_DIGEST} FROM {view} t')[0][0]}" for view in self._views}
 
     def stamps(self) -> dict[str, Stamp]:
-        names = list(self._tables)
-        queries = (
-            f"SELECT {number}, {_DIGEST}, max(t.xmin::text::bigint)::text FROM {table} t"
-            for number, table in enumerate(self._tables.values())
-        )
-        digests = self._keeper.query(" UNION ALL ".join(queries)) if names else []
-        return {names[number]: Stamp(content, layout) for number, content, layout in digests}
+        return self._stamps.as_of(self._keeper.query_often(_SNAPSHOT), self._take_stamps)
+
+    def _take_stamps(self) -> dict[str, Stamp]:
+        used = set(starmap(quoted, self._keeper.query_often(_MAY_HAVE_ROWS)))
+        queries = {
+            name: f"SELECT {_DIGEST}, coalesce(max(t.xmin::text::bigint)::text, '') FROM {table} t"
+            for name, table in self._tables.items()
+            if table in used
+        }
+        found = starmap(Stamp, self._keeper.query_often(*queries.values()))
+        return dict.fromkeys(self._tables, Stamp("0:0")) | dict(zip(queries, found, strict=True))
 
     def rows(self, table: str) -> list[Row]:
         return self._types.rows(self._keeper.execute(f"SELECT * FROM {self._tables[table]}"))
@@ -86,25 +111,23 @@ class PostgresTables(Tables):
         self._keeper.execute(f"DROP TABLE {', '.join(self._tables[table] for table in tables)}")
 
     def restore(self, tables: Collection[str]) -> None:
-        if tables:
-            # Unlike DELETE, this leaves the rows in their first order, which a query without ORDER BY shows.
-            self._keeper.execute(f"TRUNCATE {', '.join(self._tables[table] for table in tables)} CASCADE")
+        emptied = {self._tables[table] for table in tables}
+        if emptied and empty(self._keeper, emptied):
             checks = ", ".join(f"EXISTS (SELECT FROM ONLY {table})" for table in self._copies)
             [(still_filled,)] = self._keeper.query(f"SELECT ARRAY[{checks}]::boolean[]")
-            for (table, rows), filled in zip(self._copies.items(), still_filled, strict=True):
-                if not filled:
-                    self._keeper.copy_in(f"COPY {table} FROM STDIN", rows)
+            emptied = {table for table, filled in zip(self._copies, still_filled, strict=True) if not filled}
+        for table, rows in self._copies.items():
+            if table in emptied:
+                self._keeper.copy_in(f"COPY {table} FROM STDIN", rows)
         if self._counters:
-            self._keeper.execute(f"SELECT ARRAY[{', '.join(self._counters)}]")
+            self._keeper.query_often(f"SELECT ARRAY[{', '.join(self._counters)}]")
 
     def clear(self, filled: Collection[str]) -> None:
-        # Rows that were rolled back also leave gaps, which would change the order of the next ones.
-        if used := [name for (name,) in self._keeper.query(_USED, self._with_own_rows)]:
-            self._keeper.execute(f"TRUNCATE {', '.join(used)} CASCADE")
+        empty(self._keeper, set(self._with_own_rows))
 
     def restart_counters(self, tables: Collection[str] | None) -> None:
         if self._sequences:
-            self._keeper.execute(_RESTART)
+            self._keeper.query_often(_RESTART)
 
     def next_keys(self) -> dict[str, int]:
         found: dict[str, int] = {}

@@ -32,13 +32,14 @@ final class Application implements AutoCloseable {
     @EnableTransactionManagement(proxyTargetClass = true)
     static class Transactions {}
 
-    // No pool: a new connection has nothing left on it from an earlier case.
+    // No pool: a case must find nothing on its connection from an earlier one.
     private final DriverManagerDataSource dataSource = new DriverManagerDataSource() {
         @Override
         public Connection getConnection() throws SQLException {
             return lent != null ? lent : session != null ? session.borrow() : Connections.open(connection);
         }
     };
+    private final SpareConnection spare = new SpareConnection();
     private JsonNode connection;
     private Connection lent;
     private Session session;
@@ -88,7 +89,11 @@ final class Application implements AutoCloseable {
         connection = request.get("connection");
         Watch watch = new Watch();
         boolean isWatched = request.path("watch").asBoolean();
-        Session.Source source = () -> isWatched ? watch.over(Connections.open(connection)) : Connections.open(connection);
+        boolean reuses = request.path("reuse").asBoolean();
+        Session.Source source = isFirst -> {
+            Connection opened = reuses && isFirst ? spare.open(connection) : Connections.open(connection);
+            return isWatched ? watch.over(opened) : opened;
+        };
         try (Session opened = new Session(source, connection.path("statement_seconds").asInt())) {
             session = opened;
             Map<String, Object> reply = new HashMap<>();
@@ -184,6 +189,7 @@ final class Application implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        spare.close();
         context.close();
         Thread.currentThread().setContextClassLoader(Worker.class.getClassLoader());
         loader.close();

@@ -12,7 +12,7 @@ import java.util.Set;
  */
 final class Session implements AutoCloseable {
     interface Source {
-        Connection open() throws SQLException;
+        Connection open(boolean isFirst) throws SQLException;
     }
 
     private static final Set<String> TRANSACTION_CONTROL =
@@ -49,7 +49,7 @@ final class Session implements AutoCloseable {
     Connection borrow() throws SQLException {
         boolean staysOpen = !firstIsTaken;
         firstIsTaken = true;
-        Connection connection = staysOpen ? first() : open();
+        Connection connection = staysOpen ? first() : open(false);
         return Proxies.of(Connection.class, (self, method, args) -> {
             if (staysOpen && method.getName().equals("close")) {
                 return null;
@@ -93,14 +93,14 @@ final class Session implements AutoCloseable {
 
     private Connection first() throws SQLException {
         if (first == null) {
-            first = open();
+            first = open(true);
         }
         return first;
     }
 
-    private Connection open() throws SQLException {
+    private Connection open(boolean isFirst) throws SQLException {
         long before = System.nanoTime();
-        Connection connection = source.open();
+        Connection connection = source.open(isFirst);
         startedAt += System.nanoTime() - before;
         return connection;
     }
