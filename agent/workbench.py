@@ -62,7 +62,7 @@ class Workbench:
         if not self._probed or self._probed.excluded != excluded:
             if self._probed:
                 self._probed.close()
-            self._probed = ProbedJava(self.module, self.options, excluded)
+            self._probed = ProbedJava(self.module, self.options, excluded, self.jvm)
         return self._probed
 
     def sandboxes(self, own: OwnServer | None = None) -> Future[Servers]:

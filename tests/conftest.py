@@ -1,7 +1,9 @@
+import gc
 import os
 
 import pytest
 from django import conf
+from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.db import connection
 
 from config.database import connected
@@ -10,6 +12,17 @@ from engine.toolchain.home import server_account
 from engine.toolchain.lifetime import using_server
 from engine.toolchain.platform_servers import launch_redis
 from engine.toolchain.servers import sandbox_server
+from tests.warm import lent_to_procport
+
+
+class QuickHasher(PBKDF2PasswordHasher):
+    iterations = 1
+
+
+def pytest_collection_finish():
+    # As the command does: the collector would otherwise walk all that was imported, again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -36,6 +49,17 @@ def _no_real_model():
 def _secret_key():
     # For good, since Django refuses to go back to an empty one.
     conf.settings.SECRET_KEY = "for the tests only"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _quick_passwords():
+    conf.settings.PASSWORD_HASHERS = ["tests.conftest.QuickHasher"]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warm_programs():
+    with lent_to_procport():
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -63,7 +63,7 @@ def generate_code(run: Run, arguments: OfTask) -> str:
     is_first = not (stages.manifest or stages.retreats or stages.excluded or request.takes_unproved)
     base = _sound_project(run) if is_first and all(map(run.may_ask, WRITING)) else None
     if run.runs_java and (request.budget or request.cases):
-        # The proof's second JVM compiles on the other core meanwhile.
+        # The JVM compiles the proof's probed copy on the other core meanwhile.
         run.bench.probed(stages.excluded or {}).warm_up()
     said = len(stages.remarks or ())
     changes = write_changes(run, base) if base else []

@@ -85,11 +85,10 @@ class JavaSide:
             for binding, values in zip(bindings, arguments, strict=True)
         ]
         database = self._database
-        asked = {
-            "questions": self._leftovers.questions,
-            "watch": database.source is not database.module,
-            "reuse": database.reuses_sessions,
-        }
+        is_target = database.source is not database.module
+        # Retargeted Java may keep a session's state itself, by the connection's id, where no reset reaches it.
+        reuses = database.reuses_sessions and not is_target
+        asked = {"questions": self._leftovers.questions, "watch": is_target, "reuse": reuses}
         try:
             reply = self._jvm.request("call", self._seconds, connection=connection, calls=calls, **asked)
         except JvmKilled:

@@ -13,10 +13,12 @@ from engine.toolchain.jvm import Jvm
 
 
 class ProbedJava:
-    def __init__(self, module: Module, options: Options, excluded: Mapping[str, str]) -> None:
+    def __init__(
+        self, module: Module, options: Options, excluded: Mapping[str, str], compiler: Jvm | None = None
+    ) -> None:
         self.excluded = dict(excluded)
         self.project = ProbedProject(module, options, excluded)
-        self._jvm = Jvm()
+        self._jvm = Jvm(compiler=compiler)
         self._compiler = ThreadPoolExecutor(1)
         self._compiling: Future[Compilation] | None = None
 

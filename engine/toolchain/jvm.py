@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -66,9 +67,14 @@ class JvmKilled(JvmStopped, Outage):
 class Jvm:
     """Starts on first use, and ends with its `with` block or with this process."""
 
-    def __init__(self, sharing: Sequence[str] | None = None) -> None:
-        """`sharing` stands in for the options that name the class archive, while that is being made."""
+    def __init__(self, sharing: Sequence[str] | None = None, *, compiler: "Jvm | None" = None) -> None:
+        """`sharing` stands in for the options that name the class archive, while that is being made.
+
+        `compiler` builds this one's projects, which takes a quarter of the time where that has compiled before.
+        """
         self._sharing = sharing
+        self._compiler = compiler
+        self._turn = threading.RLock()
         self._process: subprocess.Popen[bytes] | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="procport-jvm-")
         self._folder = Path(self._scratch.name)
@@ -114,7 +120,8 @@ class Jvm:
                 # A class that cannot be written is reported as a compile error.
                 with needing_room(self._folder):
                     self._empty_classes()
-                    compilation = self._build(*key)
+                    self._runs_spring = False
+                    compilation = (self._compiler or self)._build(*key, str(self.classes))
                 self._compiled = key, compilation
             finally:
                 if not (self._compiled and self._compiled[1].ok):
@@ -140,24 +147,33 @@ class Jvm:
             self.request("start", START_SECONDS, connection=connection, **project)
             self._runs_spring = True
 
-    def _build(self, sources: dict[str, str], trusted: list[str], plus: bool) -> Compilation:
-        self._runs_spring = False
-        reply = self.request("compile", files=sources, trusted=trusted, plus=plus, classes=str(self.classes))
-        if not reply["errors"]:
-            try:
-                reply["errors"] = self.request("mappers", MAPPER_SECONDS, classes=str(self.classes))
-            except JvmKilled:
-                raise
-            except JvmStopped as error:
-                message = f"The mappers could not be loaded, which initialises the classes that they name. {error}"
-                reply["errors"] = [{"file": "src/main/resources/", "message": message}]
+    def _build(self, sources: dict[str, str], trusted: list[str], plus: bool, classes: str) -> Compilation:
+        with self._turn:
+            reply = self.request("compile", files=sources, trusted=trusted, plus=plus, classes=classes)
+            reply["errors"] = reply["errors"] or self._mapper_errors(classes)
         return Compilation.model_validate(reply)
+
+    def _mapper_errors(self, classes: str) -> Any:
+        try:
+            return self.request("mappers", MAPPER_SECONDS, classes=classes)
+        except JvmKilled:
+            raise
+        except JvmStopped as error:
+            message = f"The mappers could not be loaded, which initialises the classes that they name. {error}"
+            return [{"file": "src/main/resources/", "message": message}]
 
     def _empty_classes(self) -> None:
         shutil.rmtree(self.classes, ignore_errors=True)
         self.classes.mkdir()
 
     def request(self, action: str, seconds: float = BUILD_SECONDS, **fields: Any) -> Any:
+        with self._turn:
+            reply = json.loads(self._exchange(action, seconds, fields))
+        if "failure" in reply:
+            raise ToolError(f"The JVM failed in its {action}: {reply['failure']}")
+        return reply["result"]
+
+    def _exchange(self, action: str, seconds: float, fields: Mapping[str, Any]) -> bytes:
         process = self._process or self._start()
         assert process.stdout
         try:
@@ -171,10 +187,7 @@ class Jvm:
             # Its late reply would be taken for the answer to the next request.
             self._stop()
             raise
-        reply = json.loads(line)
-        if "failure" in reply:
-            raise ToolError(f"The JVM failed in its {action}: {reply['failure']}")
-        return reply["result"]
+        return line
 
     @staticmethod
     def _send(process: subprocess.Popen[bytes], **request: Any) -> None:

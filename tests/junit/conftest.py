@@ -9,11 +9,11 @@ from engine.proof.cases import Case, EarlierCall
 from engine.proof.results import Proof
 from engine.sql.module import Module
 from engine.sql.reader import read_files, read_module
-from engine.toolchain.jvm import Jvm
 from engine.toolchain.servers import Server
 from engine.translate import translate
 from engine.translation import Manifest
 from tests.proof.replay import replay
+from tests.warm import warm_jvm
 
 HERE = Path(__file__).parent
 AWKWARD = "null: #1 'a' \"b\" \\ {x}\n客户 😀 \u2028"
@@ -83,7 +83,7 @@ class Proved:
 
 @pytest.fixture(scope="package")
 def jvm():
-    with Jvm() as running:
+    with warm_jvm() as running:
         yield running
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from engine.options import Dialect
-from engine.toolchain.jvm import Jvm
 from tests.leaving.harness import Played, expectations_of, folders_in
+from tests.warm import warm_jvm
 
 FOLDERS = [each for dialect in (Dialect.ORACLE, Dialect.TSQL) for each in folders_in(Path(__file__).parent / dialect)]
 
@@ -26,7 +26,7 @@ def played(postgres_server):
         assert done[folder], f"{folder.name} could not be run; see the first failure"
         return done[folder]
 
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         yield play
 
 

@@ -10,16 +10,16 @@ from engine.options import SANDBOX_DIALECTS, Options
 from engine.proof.cases import Case
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
-from engine.toolchain.jvm import Jvm
 from engine.translate import translate
 from engine.translation import OriginalStatement
 from tests.loose.support import module_of, sample
 from tests.proof.replay import replay
+from tests.warm import warm_jvm
 
 
 @pytest.fixture(scope="module")
 def jvm():
-    with Jvm() as started:
+    with warm_jvm() as started:
         yield started
 
 

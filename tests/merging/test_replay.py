@@ -11,16 +11,16 @@ from engine.merging.merge import merge_projects
 from engine.options import Dialect, Options
 from engine.proof.cases import Case
 from engine.proof.compare import differences
-from engine.toolchain.jvm import Jvm
 from tests.loose.support import module_of
 from tests.merging.parts import BANK, edited, file_of, part_of, share_of
 from tests.proof.replay import replay
 from tests.translate.harness import read_folder
+from tests.warm import warm_jvm
 
 
 @pytest.fixture(scope="module")
 def jvm():
-    with Jvm() as started:
+    with warm_jvm() as started:
         yield started
 
 

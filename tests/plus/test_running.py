@@ -11,7 +11,6 @@ from engine.gates.review import review
 from engine.merging.merge import Part, merge_projects
 from engine.options import Dialect, Options, Stack
 from engine.proof.cases import Case
-from engine.toolchain.jvm import Jvm
 from engine.translate import translate
 from tests.loose.support import module_of, sample
 from tests.loose.test_replay import results_of
@@ -20,6 +19,7 @@ from tests.plus.support import JAVA, OPTIONS
 from tests.proof.replay import replay
 from tests.proof.test_containment import refusals_by_line
 from tests.translate.harness import read_folder
+from tests.warm import warm_jvm
 
 FIND = "-- name: find\nSELECT id, title FROM orders WHERE userId = ? ORDER BY id;\n"
 MAPPER = JAVA + "mapper/OrdersMapper.java"
@@ -27,7 +27,7 @@ MAPPER = JAVA + "mapper/OrdersMapper.java"
 
 @pytest.fixture(scope="module")
 def jvm():
-    with Jvm() as started:
+    with warm_jvm() as started:
         yield started
 
 

@@ -1,12 +1,12 @@
 import pytest
 
 from engine.options import SANDBOX_DIALECTS
-from engine.toolchain.jvm import Jvm
+from tests.warm import warm_jvm
 
 
 @pytest.fixture(scope="package")
 def jvm():
-    with Jvm() as started:
+    with warm_jvm() as started:
         yield started
 
 

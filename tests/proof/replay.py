@@ -15,8 +15,9 @@ from engine.proof.sandbox import Sandbox
 from engine.proof.trials import CASE_SECONDS, Referee, run_java
 from engine.sql.module import Module
 from engine.toolchain.jvm import Jvm
-from engine.toolchain.servers import Server, sandbox_server
+from engine.toolchain.servers import Server
 from engine.translation import Manifest
+from tests.warm import warm_server
 
 
 def replay(
@@ -33,7 +34,7 @@ def replay(
     calls = resolve_cases(cases, module, manifest)
     with (
         as_tool_error(),
-        nullcontext(server) if server else sandbox_server(module.dialect) as running,
+        nullcontext(server) if server else warm_server(module.dialect) as running,
         Sandbox(running, without_loose_sql(module)) as sandbox,
     ):
         proof = Proof(findings=sandbox.loader.findings(), server=sandbox.database.version())

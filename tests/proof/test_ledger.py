@@ -16,9 +16,9 @@ from engine.proof.results import CaseResult, UnitProof
 from engine.proof.searcher import Search
 from engine.proof.stored import UnitSearch
 from engine.report.fingerprints import code_fingerprints
-from engine.toolchain.servers import sandbox_server
 from engine.translate import translate
 from tests.proof.helpers import module_of
+from tests.warm import warm_server
 
 SCRIPT = """
 CREATE TABLE account (id int PRIMARY KEY, balance int);
@@ -219,6 +219,6 @@ def test_a_user_variable_is_compared_once_no_routine_prepares_from_it(mysql_serv
             unit = prover.judge(made.files, jvm, only={"sets"}).units["sets"]
         return unit.reused, "variables" in unit.cases[0].source
 
-    with earlier_work(tmp_path / "out") as work, sandbox_server(Dialect.MYSQL) as second:
+    with earlier_work(tmp_path / "out") as work, warm_server(Dialect.MYSQL) as second:
         outcomes = [proved(script) for script in (sets + prepares, sets + prepares, sets)]
     assert outcomes == [(False, False), (True, False), (False, True)]

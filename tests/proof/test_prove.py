@@ -16,10 +16,10 @@ from engine.proof.searcher import Search
 from engine.report.verdicts import judge
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
-from engine.toolchain.servers import sandbox_server
 from engine.translate import translate
 from tests.proof.helpers import module_of
 from tests.proof.replay import replay
+from tests.warm import warm_server
 
 BUDGET = 30
 ACCOUNT = {"id": 7, "token": "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11", "balance": 9}
@@ -41,7 +41,7 @@ def teller(request, jvm):
     made = translate(module, options)
     cases = read_cases(json.dumps(SUPPLIED).replace('{"name"', '\n{"name"'), "cases.json")
     with ExitStack() as stack:
-        servers = stack.enter_context(sandbox_server(dialect)), stack.enter_context(sandbox_server(dialect))
+        servers = stack.enter_context(warm_server(dialect)), stack.enter_context(warm_server(dialect))
 
         def prover(stored=None, cases=cases):
             search = Search(BUDGET, stored=stored)
@@ -139,7 +139,7 @@ def test_chance_excuses_no_constant_no_other_time_and_no_case(postgres_server, j
     made = translate(module, options)
     wrong = edited(made.files, ("900000000", "0"), ("3600", "7200"))
     with (
-        sandbox_server(Dialect.POSTGRES) as second,
+        warm_server(Dialect.POSTGRES) as second,
         Prover(module, options, made.manifest, search=Search(BUDGET), servers=(postgres_server, second)) as prover,
     ):
         proofs = [prover.judge(files, jvm).units for files in (made.files, wrong)]
@@ -163,7 +163,7 @@ def test_a_loose_statement_is_not_blamed_for_arguments_that_are_no_sql(mysql_ser
     loose = SourceFile("loose.sql", "SELECT id FROM item WHERE id IN (:ids) ORDER BY id LIMIT :most;")
     module, options = read_module([schema], Dialect.MYSQL, loose), Options(dialect=Dialect.MYSQL)
     made = translate(module, options)
-    with sandbox_server(Dialect.MYSQL) as second:
+    with warm_server(Dialect.MYSQL) as second:
         proof = prove(
             module, options, made.manifest, made.files, [], jvm, search=Search(BUDGET), servers=(mysql_server, second)
         )

@@ -14,9 +14,9 @@ from engine.report.build import build_report
 from engine.report.model import Report
 from engine.report.outcomes import side_by_side
 from engine.report.render import render
-from engine.toolchain.jvm import Jvm
 from engine.translation import LiteralChoice
 from tests.gates.project import PAY_JAVA, PAY_SQL, SERVICE, XML, project
+from tests.warm import warm_jvm
 
 AGREES = CaseResult(name="small", args={"amount": 1}, status="agrees", source={"returns": "0"}, java={"returns": "0"})
 DIFFERS = CaseResult(name="large", status="differs", source={"returns": "1"}, java={}, differences=["No result."])
@@ -24,7 +24,7 @@ DIFFERS = CaseResult(name="large", status="differs", source={"returns": "1"}, ja
 
 @pytest.fixture(scope="module")
 def report_of():
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
 
         def build(made, proof=None, **choices):
             gates, compilation = review(made.module, made.manifest, made.files), jvm.compile(made.files)

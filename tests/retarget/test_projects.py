@@ -12,9 +12,9 @@ from engine.proof.searcher import Search
 from engine.retarget.schema import target_script
 from engine.sql.reader import read_module
 from engine.sql.source import SourceFile
-from engine.toolchain.jvm import Jvm
 from engine.translate import translate
 from tests.translate.harness import read_folder
+from tests.warm import warm_jvm
 
 BANK = Path(__file__).parent.parent / "translate" / "bank"
 SCRIPT = """
@@ -91,7 +91,7 @@ def test_the_java_agrees_with_the_original_on_the_other_server(folder, least, my
     options = Options(dialect=servers[0].dialect, target_db=servers[1].dialect, package="com.bank")
     module, cases, _ = read_folder(BANK / folder, options.dialect)
     made = translate(module, options)
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         proof = prove(module, options, made.manifest, made.files, cases, jvm, search=Search(budget=0), servers=servers)
     whole = [unit.id for unit in made.manifest.units if unit.binding and not unit.depends_on]
     results = [case for name in whole for case in proof.units[name].cases]

@@ -10,7 +10,6 @@ from engine.options import Dialect, Options
 from engine.retarget.schema import script_path
 from engine.sql.reader import read_files, read_module
 from engine.sql.source import SourceFile
-from engine.toolchain.jvm import Jvm
 from engine.tools.adapter import tool_files
 from engine.tools.building import compiled
 from engine.tools.derive import derive_tools
@@ -18,6 +17,7 @@ from engine.tools.runner import Actor, Runner, live_server
 from engine.tools.wording import tool_name
 from engine.translate import translate
 from tests.tools.conftest import live_database
+from tests.warm import warm_jvm
 
 BANK = Path(__file__).parents[2] / "examples/bank"
 
@@ -29,7 +29,7 @@ def bank():
 
 @pytest.fixture(scope="module")
 def jvm():
-    with Jvm() as running:
+    with warm_jvm() as running:
         yield running
 
 

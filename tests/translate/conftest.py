@@ -1,13 +1,13 @@
 import pytest
 
 from engine.options import Dialect
-from engine.toolchain.jvm import Jvm
 from tests.translate.harness import Replayer
+from tests.warm import warm_jvm
 
 
 @pytest.fixture(scope="session")
 def jvm():
-    with Jvm() as started:
+    with warm_jvm() as started:
         yield started
 
 

@@ -8,9 +8,9 @@ import pytest
 from engine.options import Dialect, Options
 from engine.proof.tracing.project import ProbedProject
 from engine.sql.reader import read_files, read_module
-from engine.toolchain.jvm import Jvm
 from engine.translate import translate
 from tests.tsql.support import mapper_text, translated
+from tests.warm import warm_jvm
 
 
 def procedure(body: str):
@@ -27,7 +27,7 @@ def test_old_and_new_styles_compile(stack):
     units = [unit for unit in translation.manifest.units if unit.kind != "trigger"]
     assert len(units) > 25
     assert {unit.name: unit.reason for unit in units if unit.reason} == {}
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         assert not jvm.compile(translation.files).errors
 
 
@@ -130,7 +130,7 @@ def test_the_probed_copy_reaches_each_statement_and_arm():
     # No row of a list goes missing, so the Java has no arm for that.
     missed = [(each.span.text.splitlines()[0], each.note) for each in points if each.number not in probed]
     assert missed == [("if (@@fetch_status <> -2)", "when no test holds")]
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         assert not project.compile(jvm).errors
 
 

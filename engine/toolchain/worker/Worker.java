@@ -29,6 +29,7 @@ public final class Worker {
     private final Stopwatch stopwatch = new Stopwatch();
     private final AtomicInteger waiting = new AtomicInteger();
     private Application application;
+    private Path running;
 
     private Worker(String projectClassPath) throws IOException {
         compiler = new ProjectCompiler(projectClassPath);
@@ -93,16 +94,19 @@ public final class Worker {
         return switch (action) {
             case "format" -> SourceFormatter.format(files(request));
             case "compile" -> {
-                closeApplication();
+                // A project may also be built here for another JVM.
+                if (classes(request).equals(running)) {
+                    closeApplication();
+                }
                 Set<String> trusted = JSON.convertValue(request.get("trusted"), new TypeReference<>() {});
                 yield compiler.compile(files(request), classes(request), trusted, hasPlus(request));
             }
             case "mappers" -> compiler.loadMappers(classes(request));
             case "start" -> {
-                if (application == null) {
-                    String[] packages = JSON.convertValue(request.get("packages"), String[].class);
-                    application = new Application(classes(request), packages, request.get("connection"), hasPlus(request));
-                }
+                closeApplication();
+                running = classes(request);
+                String[] packages = JSON.convertValue(request.get("packages"), String[].class);
+                application = new Application(running, packages, request.get("connection"), hasPlus(request));
                 yield true;
             }
             case "call" -> application.call(request);

@@ -11,10 +11,10 @@ from engine.proof.basis import java_digest
 from engine.proof.cases import Case
 from engine.proof.prove import Prover
 from engine.proof.searcher import Search
-from engine.toolchain.servers import sandbox_server
 from engine.translate import translate
 from tests.proof.helpers import module_of
 from tests.proof.test_prove import edited, named, verdict
+from tests.warm import warm_server
 
 OWN_ROWS = {"note": [{"id": 7}], "Account": [{"id": 3, "code": "x", "Balance": 1}]}
 CASES = [
@@ -36,8 +36,8 @@ def bank(jvm):
     options = Options(dialect=Dialect.MYSQL, target_db=Dialect.POSTGRES)
     made = translate(module, options)
     with (
-        sandbox_server(Dialect.MYSQL) as source,
-        sandbox_server(Dialect.POSTGRES) as target,
+        warm_server(Dialect.MYSQL) as source,
+        warm_server(Dialect.POSTGRES) as target,
         Prover(module, options, made.manifest, CASES, search=Search(10), servers=(source, target)) as prover,
     ):
         proof = prover.judge(made.files, jvm)

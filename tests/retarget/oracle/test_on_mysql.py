@@ -14,10 +14,10 @@ from engine.retarget.schema import target_schema
 from engine.retarget.statement import Statement
 from engine.retarget.tree import NotCarried
 from engine.sql.reader import read_files, read_module
-from engine.toolchain.jvm import Jvm
 from tests.builtins.oracle.manual import examples
 from tests.leaving import harness
 from tests.retarget.oracle.test_meaning import STATEMENTS, shown
+from tests.warm import warm_jvm
 
 OPTIONS = Options(dialect=Dialect.ORACLE, target_db=Dialect.MYSQL)
 # The expected outcomes name PostgreSQL's states.
@@ -102,7 +102,7 @@ def test_statements_give_what_the_manuals_say(run):
 def test_the_java_runs_on_mysql(mysql_server, monkeypatch):
     monkeypatch.setattr(harness, "Options", lambda **given: Options(**given | {"target_db": Dialect.MYSQL}))
     folder = Path(harness.__file__).parent / "oracle" / "bound_values"
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         played = harness.Played(folder, Dialect.ORACLE, mysql_server, jvm)
     refused = {unit.id for unit in played.translation.manifest.units if unit.reason}
     assert (refused, len(played.faults())) == ({"ages", "later"}, 2)
