@@ -1,7 +1,5 @@
 """The `procport` command. Each command's module is imported only once chosen, so that `--help` answers at once."""
 
-import atexit
-import gc
 import logging
 import os
 import signal
@@ -10,6 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from config.arguments import parser
+from config.garbage import collect_less
 from core.refusals import Refused
 from engine.errors import ProcportError
 
@@ -29,7 +28,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     sys.stdout.reconfigure(errors="replace")  # type: ignore[union-attr]
     # Libraries' own warnings, such as sqlglot's, are not for users: the report says what matters.
     logging.basicConfig(level=logging.DEBUG if os.environ.get("PROCPORT_DEBUG") else logging.CRITICAL)
-    _collect_less()
+    collect_less()
     try:
         return int(import_module(f"config.commands.{arguments.command}").run(arguments))
     except Stopped as stop:
@@ -39,12 +38,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         logging.debug("The command failed", exc_info=error)
         print(f"procport: {_cause(error)}", file=sys.stderr)
         return FAILED
-
-
-def _collect_less() -> None:
-    """Most objects stay to the end. By default a tenth of the time goes on looking at them, and more at the exit."""
-    gc.set_threshold(20_000)
-    atexit.register(gc.freeze)
 
 
 def _stop(signal_number: int, _frame: object) -> None:

@@ -7,6 +7,7 @@ from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.db import connection
 
 from config.database import connected
+from config.garbage import collect_less
 from engine.options import Dialect
 from engine.toolchain.home import server_account
 from engine.toolchain.lifetime import using_server
@@ -19,10 +20,12 @@ class QuickHasher(PBKDF2PasswordHasher):
     iterations = 1
 
 
+def pytest_sessionstart():
+    collect_less()
+
+
 def pytest_collection_finish():
-    # As the command does: the collector would otherwise walk all that was imported, again and again.
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.hookimpl(tryfirst=True)

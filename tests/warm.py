@@ -9,10 +9,13 @@ from contextlib import ExitStack, contextmanager
 import pytest
 
 from agent import workbench
+from engine.java.junit import running
 from engine.options import Dialect
 from engine.proof import probed_java, prove
+from engine.proof.target import rehearsal
 from engine.toolchain.jvm import Jvm
 from engine.toolchain.servers import sandbox_server
+from engine.tools import runner
 
 # By whether they compile for themselves, since only those have the compiler loaded.
 _idle_jvms = defaultdict(list)
@@ -47,7 +50,8 @@ def warm_server(dialect):
 @contextmanager
 def lent_to_procport():
     with _running, pytest.MonkeyPatch.context() as patch:
-        for module in (workbench, probed_java):
+        for module in (workbench, probed_java, runner):
             patch.setattr(module, "Jvm", warm_jvm)
-        patch.setattr(prove, "sandbox_server", warm_server)
+        for module in (prove, rehearsal, running):
+            patch.setattr(module, "sandbox_server", warm_server)
         yield

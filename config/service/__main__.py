@@ -9,10 +9,12 @@ import time
 from importlib import import_module
 
 from config.database import connected
+from config.garbage import collect_less
 from core.logs import WithTrace
 
 
 def main(name: str, *arguments: str) -> None:
+    collect_less()
     handler = logging.StreamHandler()
     handler.addFilter(WithTrace())
     form = f"%(asctime)s {name} %(levelname)s [%(trace_id)s] %(message)s"

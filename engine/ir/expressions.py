@@ -245,23 +245,11 @@ def field_of(row: Expr, index: int) -> Expr:
     return FieldOf(row.type.fields[index].type, row, index)
 
 
-def operands(expr: Expr) -> list[Expr]:
-    """In the order in which Java works them out."""
-    found = []
-    for name in expr.__dataclass_fields__:
-        value = getattr(expr, name)
-        if isinstance(value, Expr):
-            found.append(value)
-        elif isinstance(value, tuple):
-            found += [item for item in value if isinstance(item, Expr)]
-    return found
-
-
 def walk(expr: Expr) -> Iterator[Expr]:
     pending = [expr]
     while pending:
         yield (current := pending.pop())
-        pending += operands(current)[::-1]
+        pending += current.operands[::-1]
 
 
 def rewrite(expr: Expr, change: Callable[[Expr], Expr | None]) -> Expr:
@@ -332,7 +320,7 @@ def nullable(expr: Expr) -> bool:
         case Comparison() if expr.operator == "<=>":
             return False
         case Apply() | Remember() | ClassConstant() | Not() | Junction() | Comparison() | AnyOf():
-            return any(map(nullable, operands(expr)))
+            return any(map(nullable, expr.operands))
         case Conditional():
             return nullable(expr.then) or nullable(expr.otherwise)
         case Coalesce():

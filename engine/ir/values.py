@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 
 from engine.sql.types import SqlType
 
@@ -14,6 +15,18 @@ class Expr:
     """A value whose Java type is exactly that of `type`, or its primitive where it cannot be NULL."""
 
     type: SqlType
+
+    @cached_property
+    def operands(self) -> tuple["Expr", ...]:
+        """In the order in which Java works them out."""
+        found = []
+        for name in self.__dataclass_fields__:
+            value = getattr(self, name)
+            if isinstance(value, Expr):
+                found.append(value)
+            elif isinstance(value, tuple):
+                found += [item for item in value if isinstance(item, Expr)]
+        return tuple(found)
 
 
 @dataclass(frozen=True, eq=False)

@@ -220,7 +220,7 @@ class Expressions:
     def _truth_value(self, expr: Expr) -> Code:
         if not ir.nullable(expr):
             return self.when(True, expr)
-        args = self.arguments(ir.operands(expr))
+        args = self.arguments(expr.operands)
         if isinstance(expr, ir.Comparison):
             return Code(
                 f"{self.file.static('Logic', 'test')}({args}, {self.file.use('Compare')}::{_TESTS[expr.operator]})"
@@ -258,7 +258,7 @@ class Expressions:
                 return self._comparison(truth, expr)
             case ir.AnyOf():
                 method = self.file.static("Compare", "isAnyOf" if truth else "isNoneOf")
-                return Code(f"{method}({self.arguments(ir.operands(expr))})", primitive=True)
+                return Code(f"{method}({self.arguments(expr.operands)})", primitive=True)
         value = self.value(expr)
         if ir.nullable(expr):
             return Code(f"{self.file.static('Logic', 'isTrue' if truth else 'isFalse')}({value.text})", primitive=True)

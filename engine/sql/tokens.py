@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
+from functools import cache
 
 from engine.options import Dialect
 from engine.sql.source import Span, Untranslatable
@@ -49,11 +50,17 @@ MYSQL_LINE_COMMENT = r"(?:--(?=\s|\Z|[-=*]{2}|-\s*\n)|\#)[^\n]*"
 _DOUBLE_QUOTED = r'"(?:[^"]++|"")*+"'
 
 
-def _pattern(**groups: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{rule})" for name, rule in groups.items()), re.DOTALL | re.ASCII)
+def _pattern(**groups: str) -> str:
+    return "|".join(f"(?P<{name}>{rule})" for name, rule in groups.items())
 
 
-def _mysql_pattern(ansi_quotes: bool, backslashes: bool) -> re.Pattern[str]:
+@cache
+def _compiled(pattern: str) -> re.Pattern[str]:
+    """When first needed, since the wide ranges of letters are slow to compile."""
+    return re.compile(pattern, re.DOTALL | re.ASCII)
+
+
+def _mysql_pattern(ansi_quotes: bool, backslashes: bool) -> str:
     single = _BACKSLASHED if backslashes else _PLAIN
     double = single.replace("'", '"')
     return _pattern(
@@ -141,9 +148,8 @@ def tokenize(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset(
 def iter_tokens(span: Span, dialect: Dialect, sql_mode: frozenset[str] = frozenset()) -> Iterator[Token]:
     """As `tokenize`, for a caller that needs only the start of a long text."""
     backslashes = dialect is Dialect.MYSQL and "NO_BACKSLASH_ESCAPES" not in sql_mode
-    pattern = _MYSQL["ANSI_QUOTES" in sql_mode, backslashes] if dialect is Dialect.MYSQL else _POSTGRES
-    pattern = _TSQL if dialect is Dialect.TSQL else pattern
-    pattern = _ORACLE if dialect is Dialect.ORACLE else pattern
+    rules = _MYSQL["ANSI_QUOTES" in sql_mode, backslashes] if dialect is Dialect.MYSQL else _POSTGRES
+    pattern = _compiled({Dialect.TSQL: _TSQL, Dialect.ORACLE: _ORACLE}.get(dialect, rules))
     file, position = span.file, span.start
     comments: list[Span] = []
     while match := pattern.match(file.text, position, span.end):

@@ -25,6 +25,8 @@ from engine.toolchain.room import needing_room
 BUILD_SECONDS = 1800
 MAPPER_SECONDS = 300
 START_SECONDS = 300
+# Its sources, the trusted paths among them, and whether it runs on MyBatis-Plus.
+_Project = tuple[dict[str, str], list[str], bool]
 _SAMPLE = Path(__file__).with_name("sample")
 JVM_OPTIONS = (
     "-Xmx1500m",
@@ -32,8 +34,6 @@ JVM_OPTIONS = (
     "-XX:+ExitOnOutOfMemoryError",
     "-Xss16m",
     "-XX:TieredStopAtLevel=1",
-    # Most code runs only a few hundred times. Compiling it sooner moves a quarter of the work to another core.
-    "-XX:CompileThresholdScaling=0.3",
     *["-XX:+UseTransparentHugePages"] * (sys.platform == "linux"),
     "-XX:+UseSerialGC",
     "-XX:-UsePerfData",
@@ -78,7 +78,7 @@ class Jvm:
         self._process: subprocess.Popen[bytes] | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="procport-jvm-")
         self._folder = Path(self._scratch.name)
-        self._compiled: tuple[tuple[dict[str, str], list[str], bool], Compilation] | None = None
+        self._compiled: tuple[_Project, Compilation] | None = None
         self._formatted: dict[str, str] = {}
         self._runs_spring = False
 
@@ -113,7 +113,10 @@ class Jvm:
         `trusted` are the paths of procport's own additions to a project, which the gate does not judge.
         """
         sources = {path: text for path, text in files.items() if path.startswith("src/main/")}
-        key = sources, sorted(trusted), uses_plus(files)
+        with self._turn:
+            return self._compile((sources, sorted(trusted), uses_plus(files)))
+
+    def _compile(self, key: _Project) -> Compilation:
         if self._compiled is None or self._compiled[0] != key:
             self._compiled = None
             try:

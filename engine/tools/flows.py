@@ -51,7 +51,7 @@ class Flows:
                 uses.is_free = True
                 continue
             for part in routine.all_expressions():
-                operands = ir.operands(part)
+                operands = part.operands
                 if not any(_plain(each) is variable for each in operands):
                     continue
                 if isinstance(part, ir.RunQuery):

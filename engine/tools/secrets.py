@@ -111,7 +111,7 @@ class Taint:
                 for own, given in zip(self._routines[value.routine].parameters, value.args, strict=False):
                     self._held[own] |= self._of(given)
                 return set(self._held[value.routine])
-        found: Paths = set().union(*map(self._of, ir.operands(value)))
+        found: Paths = set().union(*map(self._of, value.operands))
         match value:
             case ir.RunQuery():
                 return self._of_query(value.query, bool(found))

@@ -10,7 +10,6 @@ import datetime
 import math
 import re
 import subprocess
-import tempfile
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,9 +17,11 @@ from decimal import Decimal
 from pathlib import Path
 
 import engine
+from engine.graphs import reached
 from engine.ir.values import Apply, Constant, Expr, Literal, Nulls
 from engine.sql.types import Kind, SqlType
 from engine.toolchain.programs import program
+from tests.warm import warm_jvm
 
 SUPPORT = Path(engine.__file__).parent / "java" / "support"
 PROBES_PER_CLASS = 400
@@ -75,24 +76,19 @@ def evaluate(dialect, probes, show="HarnessMain.show", zone="UTC"):
     Fails if the Java does not compile as its declared type, if a `plain` form gives another outcome, or if an
     outcome belies `nulls` or `may_fail`.
     """
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        sources = _write_classes(folder, probes, show)
-        sources += [Path(__file__).with_name("HarnessMain.java"), SUPPORT / "common" / "RoutineException.java"]
-        # Only the classes in use are compiled: the folder's others may need Spring or MyBatis.
-        library = folder / "library" / "procport" / "support"
-        library.mkdir(parents=True)
-        for source in (SUPPORT / dialect).glob("*.java"):
-            (library / source.name).write_bytes(source.read_bytes())
-        fast = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-        options = ["-proc:none", "-encoding", "UTF-8", "-sourcepath", folder / "library", "-d", folder]
-        _run([program("java").with_name("javac"), *(f"-J{flag}" for flag in fast), *options, *sources])
+    sources = [Path(__file__).with_name("HarnessMain.java"), *SUPPORT.glob("common/*.java")]
+    texts = {source.stem: source.read_text("utf-8") for source in (*sources, *(SUPPORT / dialect).glob("*.java"))}
+    texts = _in_use(_probe_classes(probes, show), texts)
+    files = {f"src/main/java/procport/support/{name}.java": text for name, text in texts.items()}
+    with warm_jvm() as jvm:
+        assert not jvm.compile(files, trusted=files).errors[:20]
         lines = "".join(
             "\t".join([str(number), *map(_encode, row, probe.types)]) + "\n"
             for number, probe in enumerate(probes)
             for row in probe.rows
         )
-        command = [program("java"), *fast, f"-Duser.timezone={zone}", "-cp", folder, "procport.support.Probes"]
+        fast = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+        command = [program("java"), *fast, f"-Duser.timezone={zone}", "-cp", jvm.classes, "procport.support.Probes"]
         answers = iter(_run(command, lines).splitlines())
     results, faults = [], []
     for probe in probes:
@@ -168,7 +164,7 @@ def _faults(expr, row, outcome, others):
         yield from (f"the plain form gives {other}, not {outcome}" for other in others if other != outcome)
 
 
-def _write_classes(folder, probes, show):
+def _probe_classes(probes, show):
     groups = [probes[start : start + PROBES_PER_CLASS] for start in range(0, len(probes), PROBES_PER_CLASS)]
     names = [f"Probes{number}" for number in range(len(groups))]
     texts = {name: _probe_class(name, group) for name, group in zip(names, groups, strict=True)}
@@ -178,9 +174,13 @@ def _write_classes(folder, probes, show):
         "public class Probes { public static void main(String[] args) throws Exception {\n"
         f"HarnessMain.serve({PROBES_PER_CLASS}, value -> {show}(value), java.util.List.of({runners})); }} }}"
     )
-    for name, text in texts.items():
-        (folder / f"{name}.java").write_text(text, encoding="utf-8")
-    return [folder / f"{name}.java" for name in texts]
+    return texts
+
+
+def _in_use(own, library):
+    """`own` with the classes that they name, directly or not."""
+    texts = own | library
+    return {name: texts[name] for name in reached(own, lambda name: texts.keys() & re.findall(r"\w+", texts[name]))}
 
 
 def _probe_class(name, probes):

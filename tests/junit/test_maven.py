@@ -1,7 +1,5 @@
 """Maven is slow, so each run answers several questions."""
 
-import os
-import subprocess
 from argparse import Namespace
 
 import psycopg
@@ -10,9 +8,9 @@ import pytest
 from config.commands import test as command
 from engine.errors import InputError
 from engine.java.junit.running import empty_database, run_tests
-from engine.toolchain.programs import java_home, program
 from engine.workspace import Workspace, read_workspace, write_workspace
 from tests.junit.conftest import HERE
+from tests.maven import package
 
 
 def write(proved, folder, tests):
@@ -59,13 +57,7 @@ def test_on_spring_boot_4_the_database_is_left_as_found_and_the_build_needs_none
     assert results.passed == 12
     assert "/spring-boot-4." in next(tmp_path.glob("target/surefire-reports/TEST-*.xml")).read_text("utf-8")
 
-    environment = {name: value for name, value in os.environ.items() if name != "JDBC_URL"}
-    environment["JAVA_HOME"] = str(java_home())
-    maven = [program("mvn"), "--batch-mode", "--quiet", "package"]
-    built = subprocess.run(maven, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
-    assert built.returncode == 0, built.stdout
-    assert "AccountServiceTest is skipped: JDBC_URL is not set" in built.stdout
-    assert list(tmp_path.glob("target/*.jar"))
+    assert "AccountServiceTest is skipped: JDBC_URL is not set" in package(tmp_path)
 
 
 def test_java_that_does_not_compile_stops_the_command_before_maven(mysql, tmp_path, capsys):

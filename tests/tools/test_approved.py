@@ -8,7 +8,6 @@ from django.test import Client
 from ask.models import DataSource, WriteRequest
 from ask.tools.approved import approved_tools, carry_out, propose
 from core.refusals import Refused
-from engine.toolchain.jvm import Jvm
 from modules.dictionary import curate_table
 from modules.models import BusinessModule
 from tasks.models import MigrationTask
@@ -16,6 +15,7 @@ from tasks.review import approve
 from tests.service.bank import DDL, DEPOSIT, FEE, LEVY, MODULE, answer, api_of, person, refusal, unzipped, work
 from tests.tools.conftest import live_database
 from tests.tools.routes import waiting
+from tests.warm import warm_jvm
 
 TOLL = "CREATE FUNCTION toll(p_sum integer) RETURNS integer LANGUAGE plpgsql AS $$ BEGIN RETURN levy(p_sum); END $$;"
 
@@ -52,7 +52,7 @@ def test_from_a_task_to_a_write(platform, postgres_server, monkeypatch):
     assert ".procport/tools.json" in unzipped(author.get(f"/api/tasks/{first.pk}/download/"))
     merged = unzipped(author.get("/api/modules/bank/download/"))
     assert {each["function"]["name"] for each in json.loads(merged["tools.json"])} == set(names())
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         assert "src/main/java/com/acme/bank/tools/RunDepositTool.java" in merged and not jvm.compile(merged).errors
 
     source = DataSource.objects.create(module=module, name="live", url_variable="BANK_DATA_URL")

@@ -23,11 +23,11 @@ from core.models import AuditEntry
 from engine.errors import InputError
 from engine.options import Dialect
 from engine.sql.reader import read_files, read_module
-from engine.toolchain.jvm import Jvm
 from engine.tools.folder import ToolFolder
 from modules.models import BusinessModule
 from tests.service.bank import person
 from tests.tools.conftest import live_database, without_routines
+from tests.warm import warm_jvm
 
 BANK = Path(__file__).parents[2] / "examples/bank"
 PROCPORT = [sys.executable, "-c", "import sys; from config.cli import main; sys.exit(main())"]
@@ -144,7 +144,7 @@ def test_only_the_reported_java_is_served(platform, project, tmp_path):
     next(each for each in report["units"] if each["id"] == "close_account")["verdict"] = "mismatch"
     (copy / "report.json").write_text(json.dumps(report))
     folder = ToolFolder(copy)
-    with Jvm() as jvm:
+    with warm_jvm() as jvm:
         toolset, files = folder.build(jvm)
     assert [files[path] for path in folder.edited_adapters] == [generated]
     assert list(toolset.left_out) == ["close_account"]

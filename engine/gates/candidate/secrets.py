@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from sqlglot import exp
 
@@ -16,8 +17,13 @@ from engine.sql.types import Kind
 from engine.translation import Unit
 
 
-def secret_words(name: str, options: Options) -> set[str]:
-    return {word for word in options.hidden_columns if word not in BOOKKEEPING_COLUMN_WORDS and has_word(name, word)}
+def secret_words(name: str, options: Options) -> frozenset[str]:
+    return _words_among(name, options.hidden_columns)
+
+
+@lru_cache(maxsize=20_000)
+def _words_among(name: str, hidden: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(word for word in hidden if word not in BOOKKEEPING_COLUMN_WORDS and has_word(name, word))
 
 
 def secrets_read(query: Query, options: Options, places: list[int] | None = None) -> Iterator[str]:

@@ -132,7 +132,7 @@ def _perform(ctx: Context, query: tree.StaticQuery) -> None:
 def discard(ctx: Context, value: Expr) -> None:
     """Work a value out for what that does."""
     while isinstance(value, ir.FieldOf | ir.ListOf) or (isinstance(value, Apply) and value.method == "orEmpty"):
-        value = next(iter(ir.operands(value)), ir.TRUE)
+        value = next(iter(value.operands), ir.TRUE)
     if isinstance(value, ir.RunQuery | ir.CallRoutine | ir.Method) or (isinstance(value, Apply) and not value.plain):
         ctx.emit(Evaluate(value))
     elif not ir.is_harmless(value):

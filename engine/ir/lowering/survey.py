@@ -68,8 +68,11 @@ class Survey:
         return [statement]
 
     def walk(self) -> Iterator[tree.Statement]:
-        for statement in self.statements:
-            yield from statement.walk()
+        return iter(self._all_statements)
+
+    @cached_property
+    def _all_statements(self) -> list[tree.Statement]:
+        return [each for statement in self.statements for each in statement.walk()]
 
     @cached_property
     def watches_no_data(self) -> bool:

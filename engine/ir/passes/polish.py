@@ -50,8 +50,8 @@ def prune(body: list[Stmt]) -> None:
 
 def _only_call(value: Expr) -> Expr | None:
     """The one call that a value is merely read or compared from."""
-    while isinstance(value, ir.FieldOf | ir.Comparison) and all(map(ir.is_harmless, ir.operands(value)[1:])):
-        value = ir.operands(value)[0]
+    while isinstance(value, ir.FieldOf | ir.Comparison) and all(map(ir.is_harmless, value.operands[1:])):
+        value = value.operands[0]
     is_call = isinstance(value, ir.RunQuery | ir.CallRoutine) or (isinstance(value, Apply) and value.owner in ir.BEANS)
     return value if is_call or (isinstance(value, ir.Method) and value.changes) else None
 

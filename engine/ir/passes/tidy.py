@@ -105,7 +105,7 @@ def _first_worked_out(expr: Expr, wanted: Callable[[Expr], bool]) -> Expr | None
     """The wanted part, if it is sure to be worked out, and before anything that could be noticed."""
     if wanted(expr):
         return expr
-    parts = ir.operands(expr)
+    parts = expr.operands
     for part in parts[:1] if isinstance(expr, ir.Junction | ir.Conditional | ir.MapList) else parts:
         if found := _first_worked_out(part, wanted):
             return found

@@ -34,7 +34,7 @@ def is_too_large(body: Sequence[Stmt]) -> bool:
 
 
 def _depth(value: Expr) -> float:
-    return _own_depth(value) + max(map(_depth, ir.operands(value)), default=0)
+    return _own_depth(value) + max(map(_depth, value.operands), default=0)
 
 
 def _own_depth(value: Expr) -> float:
@@ -99,8 +99,8 @@ class Plan:
         if isinstance(value, ir.ClassConstant):
             # It is worked out once, in the service, where no method of a call is at hand.
             return 1, 1
-        parts = {part: self._expression(part) for part in ir.operands(value)}
-        size = 1 + sum(parts[part][0] for part in ir.operands(value))
+        parts = {part: self._expression(part) for part in value.operands}
+        size = 1 + sum(parts[part][0] for part in value.operands)
         for part in sorted(parts, key=parts.__getitem__, reverse=True):
             own, depth = parts[part]
             if depth >= _DEEPEST or (size > _LARGEST_STEP and own >= _SMALLEST_STEP):
@@ -116,7 +116,7 @@ class Plan:
             method = node if isinstance(node, Step) or node in self.apart else method
             if variable := getattr(node, "variable", None):
                 users.setdefault(variable, set()).add(method)
-            inner: list[Stmt | Expr] = [*(ir.operands(node) if isinstance(node, Expr) else node.expressions())]
+            inner: list[Stmt | Expr] = [*(node.operands if isinstance(node, Expr) else node.expressions())]
             inner += [each for body in node.bodies() for each in body] if isinstance(node, Stmt) else []
             pending += [(each, method) for each in reversed(inner)]
         return users

@@ -86,4 +86,4 @@ class Influence:
                     yield from ((0, row_count(table.name)) for table in expr.query.reads)
                 yield from ((3, each) for each in expr.args)
             case _:
-                yield from ((0, each) for each in ir.operands(expr))
+                yield from ((0, each) for each in expr.operands)

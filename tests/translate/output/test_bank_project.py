@@ -11,8 +11,8 @@ import pytest
 
 from engine.options import Dialect, Options
 from engine.sql.reader import read_files, read_module
-from engine.toolchain.programs import java_home, program
 from engine.translate import translate
+from tests import maven
 
 ROOT = Path(__file__).parents[3]
 EXPECTED = Path(__file__).with_name("bank")
@@ -65,8 +65,4 @@ def test_maven_packages_the_project(folder, dialect, tmp_path):
     for path, text in project(folder, Dialect(dialect)).items():
         (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / path).write_text(text, "utf-8")
-    command = [program("mvn"), "--batch-mode", "--quiet", "package"]
-    environment = os.environ | {"JAVA_HOME": str(java_home())}
-    built = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
-    assert built.returncode == 0, built.stdout
-    assert list(tmp_path.glob("target/*.jar"))
+    maven.package(tmp_path)
