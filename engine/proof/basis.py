@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from functools import cache
 from hashlib import sha256
 
 from engine.graphs import reached
@@ -29,7 +30,8 @@ class Basis:
         schema += [sources[routine] for routine in manifest.kept if routine in sources]
         self._schema = digest(schema)
         self._schema_leeway = _leeway("\n".join(schema))
-        self._leeways: dict[str, Leeway] = {}
+        # Each is asked for every case.
+        self.leeway, self.rolls_dice, self.draws = cache(self._leeway), cache(self._rolls_dice), cache(self._draws)
         self._settings = digest([each.span.text for each in module.statements if each.kind == "setting"])
         data = (each for each in module.statements if each.kind == "data")
         self.seed_rows = digest([(each.span.text, each.copy_data and each.copy_data.text) for each in data])
@@ -43,15 +45,13 @@ class Basis:
         bound = self._units[unit_id].model_dump(include={"binding", "original"})
         return digest(self.of(unit_id), self._settings, bound, java)
 
-    def leeway(self, unit_id: str) -> Leeway:
-        if unit_id not in self._leeways:
-            self._leeways[unit_id] = max(self._schema_leeway, _leeway(self._code(unit_id)))
-        return self._leeways[unit_id]
+    def _leeway(self, unit_id: str) -> Leeway:
+        return max(self._schema_leeway, _leeway(self._code(unit_id)))
 
-    def rolls_dice(self, unit_id: str) -> bool:
+    def _rolls_dice(self, unit_id: str) -> bool:
         return bool(_DICE.search(self._code(unit_id)))
 
-    def draws(self, unit_id: str) -> bool:
+    def _draws(self, unit_id: str) -> bool:
         """Whether its own code, which the Java replaces, asks for a random number or a new key."""
         return self.rolls_dice(unit_id) or bool(_NEW_KEYS.search(self._code(unit_id)))
 

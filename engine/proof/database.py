@@ -78,6 +78,10 @@ class Stamp(NamedTuple):
 class Tables(ABC):
     """Reads the tables and puts them back. Made once the scripts are loaded; the first one copies the seed rows."""
 
+    def mark(self) -> object:
+        """Cheap, and the same only while no row, counter or structure can have changed. None where there is none."""
+        return None
+
     @abstractmethod
     def structure(self) -> set[str]:
         """A line for each column, index and view."""

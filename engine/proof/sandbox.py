@@ -36,6 +36,16 @@ class Start:
     next_keys: dict[str, int]
 
 
+@dataclass(frozen=True)
+class _Before:
+    """What a case's changes are measured from."""
+
+    stamps: Mapping[str, Stamp]
+    rows: Mapping[str, Rows]
+    # The tables' mark while they were so. None if it is not known.
+    mark: object = None
+
+
 class Sandbox:
     def __init__(self, server: Server | OwnServer, module: Module, user: str | None = None) -> None:
         """`user` names the role that SQL runs as. Sandboxes that share a server need different ones."""
@@ -50,6 +60,7 @@ class Sandbox:
         # Between cases the tables hold the seed rows, or else nothing.
         self._seeded = True
         self._seed: dict[str, Rows] = {}
+        self._seed_mark: object = None
         self._case_rows: Mapping[str, Rows] = {}
 
     def __enter__(self) -> Self:
@@ -121,7 +132,7 @@ class Sandbox:
 
     def reset(self) -> None:
         """Undo whatever was done to the tables and counters from outside `observe`."""
-        self._changes_then_reset(*self._between_cases())
+        self._changes_then_reset(self._between_cases())
         if not self._seeded:
             self._tables.restart_counters(None)
 
@@ -147,25 +158,25 @@ class Sandbox:
         try:
             if setup:
                 start = self._fill(setup)
-            self._case_rows = start[1]
+            self._case_rows = start.rows
             outcome = run()
         except (NotRun, ConnectionLost):
             self.database.end_sessions()
-            self._changes_then_reset(*start)
+            self._changes_then_reset(start)
             raise
-        return outcome | self._changes_then_reset(*start)
+        return outcome | self._changes_then_reset(start)
 
-    def _between_cases(self) -> tuple[Mapping[str, Stamp], Mapping[str, Rows]]:
-        return (self._stamps, self._seed) if self._seeded else ({}, {})
+    def _between_cases(self) -> _Before:
+        return _Before(self._stamps, self._seed, self._seed_mark) if self._seeded else _Before({}, {})
 
-    def _fill(self, setup: Sequence[str]) -> tuple[Mapping[str, Stamp], Mapping[str, Rows]]:
+    def _fill(self, setup: Sequence[str]) -> _Before:
         try:
             with self.database.time_limit(SETUP_SECONDS, "Putting in its rows"):
                 self.database.fill(setup)
         except ServerError as error:
             raise NotRun(f"The server refuses its rows: {error}") from None
-        stamps = self._tables.stamps()
-        return stamps, {table: self._rows(table) for table in _filled(stamps)}
+        mark, stamps = self._tables.mark(), self._tables.stamps()
+        return _Before(stamps, {table: self._rows(table) for table in _filled(stamps)}, mark)
 
     def _note_seed(self) -> None:
         self._tables = self.database.tables()
@@ -176,7 +187,16 @@ class Sandbox:
     def _rows(self, table: str) -> Rows:
         return Counter(map(tuple, self._tables.rows(table)))
 
-    def _changes_then_reset(self, old_stamps: Mapping[str, Stamp], old_rows: Mapping[str, Rows]) -> Outcome:
+    def _changes_then_reset(self, before: _Before) -> Outcome:
+        if before.mark is not None and before.mark == self._tables.mark():
+            if not (self._seeded or self._clear(_filled(before.stamps))):
+                self._rebuild()
+            return {}
+        changes = self._compare_then_reset(before.stamps, before.rows)
+        self._seed_mark = self._tables.mark() if self._seeded else None
+        return changes
+
+    def _compare_then_reset(self, old_stamps: Mapping[str, Stamp], old_rows: Mapping[str, Rows]) -> Outcome:
         changes: Outcome = {}
         try:
             if (structure := self._tables.structure()) != self._structure:

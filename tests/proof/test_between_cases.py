@@ -102,6 +102,34 @@ def test_a_change_of_structure_shows_after_cases_that_made_none(request, dialect
             assert "structure" in observed(sandbox, sql)
 
 
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT renamed()",
+        "REPLACE INTO account VALUES (3, 'x')",
+        "INSERT INTO account SELECT 4, 'd'",
+        "UPDATE account JOIN entry ON account_id = account.id SET note = 'x'",
+        "DELETE entry FROM entry JOIN account ON account_id = account.id",
+        "TRUNCATE entry",
+        "EXECUTE s",
+    ],
+)
+def test_each_way_to_write_in_mysql_shows_after_cases_that_wrote_nothing(mysql_server, sql):
+    script = f"""{TABLES}DELIMITER $$
+        CREATE FUNCTION renamed() RETURNS int BEGIN UPDATE account SET note = 'x'; RETURN 1; END$$"""
+    with Sandbox(mysql_server, module_of(Dialect.MYSQL, script)) as sandbox:
+        assert observed(sandbox, "SELECT 1") == observed(sandbox, "SELECT 1") == {}
+        assert observed(sandbox, "PREPARE s FROM 'DELETE FROM entry'", sql)["tables"]
+
+
+def test_a_number_that_was_drawn_with_no_write_is_given_back(postgres_server):
+    with Sandbox(postgres_server, module_of(Dialect.POSTGRES, TABLES)) as sandbox:
+        # Most draws write nothing, not even to the log.
+        draw = "SELECT nextval('entry_id_seq')"
+        drawn = [sandbox.observe(lambda: {"key": sandbox.database.keeper.query(draw)}) for _ in range(3)]
+        assert drawn == [{"key": [(3,)]}] * 3
+
+
 def test_a_write_that_ends_after_a_later_one_shows(postgres_server):
     with Sandbox(postgres_server, module_of(Dialect.POSTGRES, TABLES)) as sandbox, sandbox.database._connect() as slow:
         slow.execute("BEGIN; UPDATE account SET note = 'late' WHERE id = 3")

@@ -79,7 +79,7 @@ class Connection:
                 autocommit=autocommit,
                 charset="utf8mb4",
                 collation="utf8mb4_0900_ai_ci",
-                init_command=f"SET timestamp = {CLOCK}" if stops_clock else None,
+                init_command=f"SET timestamp = {CLOCK}, autocommit = {autocommit}" if stops_clock else None,
                 ssl_disabled=True,
                 max_allowed_packet=1 << 30,
             )

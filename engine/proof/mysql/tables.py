@@ -1,6 +1,7 @@
 """Reads MySQL's tables and puts the seed rows back."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -27,9 +28,9 @@ _STRUCTURE = (
     FROM information_schema.statistics WHERE table_schema IN %s""",
 )
 # The server counts every statement by its kind, also inside a routine, and whether or not it succeeds.
-_DDL_COUNTS = """
-    SHOW GLOBAL STATUS WHERE SUBSTRING_INDEX(variable_name, '_', 2)
-    IN ('Com_alter', 'Com_create', 'Com_drop', 'Com_import', 'Com_rename') AND variable_name NOT LIKE '%trigger'"""
+_COUNTS = "SHOW GLOBAL STATUS WHERE variable_name IN %s AND value <> '0'"
+_DDL = re.compile(r"Com_(?:alter|create|drop|import|rename)_(?!trigger)")
+_WRITE = re.compile(r"Com_(?:alter|create|drop|import|rename|insert|replace|update|delete|truncate|load|xa)")
 _COUNTERS = """
     SELECT table_schema, table_name, auto_increment FROM information_schema.tables
     WHERE table_schema IN {} AND table_name IN {}"""
@@ -53,6 +54,8 @@ class MysqlTables(Tables):
         self._spellings = spellings
         self._counters_set = 0
         self._structure = Remembered[set[str]]()
+        kinds = [kind for kind, _ in keeper.query("SHOW GLOBAL STATUS LIKE 'Com%'")]
+        self._ddl, self._writes = (list(filter(each.match, kinds)) for each in (_DDL, _WRITE))
         keeper.query(_SESSION)
         self.find_tables()
         self._copies: dict[str, str] = {}
@@ -92,12 +95,17 @@ class MysqlTables(Tables):
             digest = f"SUM(CAST(CONV(LEFT(MD5(CONCAT_WS(',', {values})), 16), 16, 10) AS UNSIGNED))"
             self._digests.append(f"SELECT {len(self._digests)}, COUNT(*), {digest} FROM {self._at(name)}")
 
+    def mark(self) -> object:
+        """A write counts when it is made and not when it is committed, but no transaction outlasts its case."""
+        return self._count(self._writes)
+
     def structure(self) -> set[str]:
         # Setting a counter back is an ALTER TABLE, but changes no structure.
-        return self._structure.as_of(self._count_ddl() - self._counters_set, self._read_structure)
+        return self._structure.as_of(self._count(self._ddl) - self._counters_set, self._read_structure)
 
-    def _count_ddl(self) -> int:
-        return sum(int(count) for _, count in self._keeper.query(_DDL_COUNTS))
+    def _count(self, kinds: list[str]) -> int:
+        query = _COUNTS % self._keeper.literal(kinds)
+        return sum(int(count) for _, count in self._keeper.query_often(query))
 
     def _read_structure(self) -> set[str]:
         # One value for each, since the driver takes longer over thousands of rows than the server does.

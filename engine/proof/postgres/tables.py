@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 from itertools import starmap
-from typing import Any, Self
+from typing import Self
 
-from engine.proof.database import SEQUENCE, Stamp, Tables
+from engine.proof.database import SEQUENCE, ServerError, Stamp, Tables
 from engine.proof.postgres.connection import FIRST_USER_OID, IS_OWN, Connection, quoted
 from engine.proof.postgres.emptying import empty
 from engine.proof.postgres.types import Types
@@ -22,16 +22,14 @@ _STRUCTURE = f"""
       AND c.relnamespace <> 'pg_toast'::regnamespace AND c.relispopulated
     UNION ALL
     SELECT format('disabled trigger %I on %s', tgname, tgrelid::regclass) FROM pg_trigger WHERE tgenabled = 'D'"""
-# It changes whenever a transaction that wrote anything ends.
-_SNAPSHOT = "SELECT pg_current_snapshot()::text"
-_VERSIONS = "SELECT count(*), sum(xmin::text::bigint) FROM pg_{} WHERE {} >= " + str(FIRST_USER_OID)
-# They change with any row that _STRUCTURE reads. Emptying a table rewrites its row of pg_class, so that is hashed.
-_CATALOG = (
-    _VERSIONS.format("attribute", "attrelid"),
-    *(_VERSIONS.format(name, "oid") for name in ("type", "namespace", "trigger")),
-    "SELECT sum(hashtextextended(ROW(oid, relname, relnamespace, relowner, relkind, relispopulated)::text, 0))"
-    f" FROM pg_class WHERE oid >= {FIRST_USER_OID}",
-)
+_VERSIONS = "concat(count(*), ' ', sum(xmin::text::bigint))"
+# It changes with any row that _STRUCTURE reads. Emptying a table rewrites its row of pg_class, so that is hashed.
+_CATALOG = f"""
+    SELECT (SELECT {_VERSIONS} FROM pg_attribute WHERE attrelid >= {FIRST_USER_OID}),
+           (SELECT {_VERSIONS} FROM pg_type WHERE oid >= {FIRST_USER_OID}),
+           (SELECT {_VERSIONS} FROM pg_namespace), (SELECT {_VERSIONS} FROM pg_trigger),
+           sum(hashtextextended(ROW(oid, relname, relnamespace, relowner, relkind, relispopulated)::text, 0))
+    FROM pg_class WHERE oid >= {FIRST_USER_OID}"""
 _MAY_HAVE_ROWS = f"""
     SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
     WHERE c.oid >= {FIRST_USER_OID}
@@ -59,7 +57,6 @@ class PostgresTables(Tables):
         # As a replica, the session fires no trigger and checks no foreign key.
         keeper.execute("SET session_replication_role = replica; SET lock_timeout = '30s'")
         self._structure = Remembered[set[str]]()
-        self._catalog = Remembered[list[tuple[Any, ...]]]()
         self.find_tables()
         for table in set(self._with_own_rows) - copies.keys():
             copies[table] = keeper.copy_out(f"COPY {table} TO STDOUT")
@@ -73,7 +70,6 @@ class PostgresTables(Tables):
         return f"(SELECT setval(tableoid, {state}) FROM {sequence} WHERE (last_value, is_called) <> ({state}))"
 
     def find_tables(self) -> None:
-        self._stamps = Remembered[dict[str, Stamp]]()
         relations = self._keeper.query(_RELATIONS)
         self._tables = {
             f"{schema}." * (schema != "public") + name: quoted(schema, name)
@@ -84,17 +80,24 @@ class PostgresTables(Tables):
             [quoted(schema, name) for schema, name, kind in relations if kind == wanted] for wanted in "rSm"
         )
 
+    def mark(self) -> object:
+        """The snapshot changes whenever a transaction that wrote anything ends. A sequence needs no transaction."""
+        states = (f"(SELECT (last_value, is_called)::text FROM {sequence})" for sequence in self._sequences)
+        try:
+            return self._keeper.query_often(
+                f"SELECT ARRAY[{', '.join(['pg_current_snapshot()::text', *states])}]::text"
+            )
+        except ServerError:
+            # A sequence is gone.
+            return None
+
     def structure(self) -> set[str]:
         ask = self._keeper.query_often
-        catalog = self._catalog.as_of(ask(_SNAPSHOT), lambda: ask(*_CATALOG))
-        lines = self._structure.as_of(catalog, lambda: {line for (line,) in self._keeper.query(_STRUCTURE)})
+        lines = self._structure.as_of(ask(_CATALOG), lambda: {line for (line,) in self._keeper.query(_STRUCTURE)})
         # A materialized view cannot be put back like a table, so a refresh counts as a change of structure.
         return lines | {f"rows of {view}: {ask(f'SELECT {_DIGEST} FROM {view} t')[0][0]}" for view in self._views}
 
     def stamps(self) -> dict[str, Stamp]:
-        return self._stamps.as_of(self._keeper.query_often(_SNAPSHOT), self._take_stamps)
-
-    def _take_stamps(self) -> dict[str, Stamp]:
         used = set(starmap(quoted, self._keeper.query_often(_MAY_HAVE_ROWS)))
         queries = {
             name: f"SELECT {_DIGEST}, coalesce(max(t.xmin::text::bigint)::text, '') FROM {table} t"

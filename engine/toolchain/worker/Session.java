@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -20,6 +22,7 @@ final class Session implements AutoCloseable {
 
     private final Source source;
     private final int statementSeconds;
+    private final List<Connection> further = new ArrayList<>();
     private Connection first;
     private boolean firstIsTaken;
     private int roundTrips;
@@ -101,6 +104,9 @@ final class Session implements AutoCloseable {
     private Connection open(boolean isFirst) throws SQLException {
         long before = System.nanoTime();
         Connection connection = source.open(isFirst);
+        if (!isFirst) {
+            further.add(connection);
+        }
         startedAt += System.nanoTime() - before;
         return connection;
     }
@@ -112,8 +118,12 @@ final class Session implements AutoCloseable {
         });
     }
 
+    /** A transaction that the project left open must not last into the next case. */
     @Override
     public void close() throws SQLException {
+        for (Connection connection : further) {
+            connection.close();
+        }
         if (first != null) {
             first.close();
         }

@@ -2,6 +2,8 @@ package procport;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.mysql.cj.jdbc.JdbcConnection;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -22,18 +24,38 @@ final class SpareConnection implements AutoCloseable {
         }
         Connection connection = spare == null ? Connections.open(to) : spare;
         spare = null;
-        boolean[] isAltered = {false};
-        String catalog = connection.getCatalog();
-        return Proxies.of(Connection.class, (self, method, args) -> {
+        return Proxies.of(Connection.class, new Loan(connection, to));
+    }
+
+    private final class Loan implements InvocationHandler {
+        private final Connection connection;
+        private final JsonNode to;
+        private final String catalog;
+        private boolean isAltered;
+        private boolean isOver;
+
+        Loan(Connection connection, JsonNode to) throws SQLException {
+            this.connection = connection;
+            this.to = to;
+            catalog = connection.getCatalog();
+        }
+
+        @Override
+        public Object invoke(Object proxy, Method method, Object[] args) throws Throwable {
             String name = method.getName();
-            isAltered[0] |= name.startsWith("set") && !UNDONE_BY_RESET.contains(name);
-            if (name.equals("close") && spare == null && !isAltered[0] && resets(connection, catalog)) {
+            if (isOver && method.getDeclaringClass() != Object.class) {
+                // Such as through a transaction that the project left bound to the thread.
+                throw new SQLException("The connection of an earlier call is closed.", "08003");
+            }
+            isAltered |= name.startsWith("set") && !UNDONE_BY_RESET.contains(name);
+            isOver |= name.equals("close");
+            if (name.equals("close") && !isAltered && resets(connection, catalog)) {
                 spare = connection;
                 spareTo = to;
                 return null;
             }
             return Proxies.forward(connection, method, args);
-        });
+        }
     }
 
     private static boolean resets(Connection connection, String catalog) {
