@@ -19,6 +19,7 @@ from engine.sql.source import Untranslatable
 def polish(lowered: LoweredRoutine) -> None:
     body = lowered.body
     simplify_cursor_loops(body)
+    tidy.break_loops_for_blocks(body)
     tidy.drop_flags_set_again(body)
     prune(body)
     tidy.name_loop_variables(body)

@@ -25,6 +25,15 @@ def _read_counts(body: Sequence[Stmt]) -> Counter[ir.Variable]:
     return Counter(part.variable for part in stmt.all_expressions(body) if isinstance(part, ir.Read))
 
 
+def break_loops_for_blocks(body: list[Stmt]) -> None:
+    """Leaving a block from the loop that ends it is leaving that loop, which needs no label."""
+    for block in (each for each in stmt.walk(body) if type(each) is stmt.Labelled):
+        for loop in (each for each in stmt.code(block.body)[-1:] if isinstance(each, stmt.Loop)):
+            for jump in stmt.walk(loop.body):
+                if isinstance(jump, stmt.Break) and jump.label is block.label:
+                    jump.label = loop.label
+
+
 def name_loop_variables(body: list[Stmt]) -> None:
     """`for (x : rows) { row = x; ... }` becomes `for (row : rows) { ... }`, where `row` is not needed afterwards."""
     liveness = Liveness(body)
