@@ -12,6 +12,7 @@ from engine.ir.ordering import is_ordered
 from engine.ir.probes import Probes
 from engine.ir.review import features_of
 from engine.ir.routines import LoweredRoutine, ResultSlot
+from engine.java.services import Unwritable
 from engine.java.writer import ProjectWriter
 from engine.loose.sources import find_loose_sql
 from engine.loose.units import LooseUnit, loose_units
@@ -30,13 +31,26 @@ def translate(
 
     With `probes`, it is a copy that reports what each call reaches, and they are filled with what it can report.
     """
+    left_out = dict(excluded or {})
+    while True:
+        try:
+            return _translate(module, options, left_out, probes)
+        except Unwritable as fault:
+            if fault.routine not in module.routines:
+                raise
+            left_out[fault.routine.id] = str(fault)
+            if probes:
+                probes.clear()
+
+
+def _translate(module: Module, options: Options, excluded: Mapping[str, str], probes: Probes | None) -> Translation:
     lowering = ModuleLowering(module, probes)
     chosen = narrowed(module, options.only, lowering).routines
     lowered: dict[Routine, LoweredRoutine] = {}
     reasons: dict[Routine, str] = {}
     for routine in (each for each in chosen if each.kind != "trigger"):
         outcome = lowering.lower(routine)
-        if excluded and routine.id in excluded:
+        if routine.id in excluded:
             reasons[routine] = excluded[routine.id]
         elif isinstance(outcome, Untranslatable):
             reasons[routine] = str(outcome)
@@ -44,7 +58,7 @@ def translate(
             lowered[routine] = outcome
     pasted = find_loose_sql(module)
     routine_ids = [routine.id for routine in module.routines]
-    loose = loose_units(pasted.statements, lowering.schema, options, excluded or {}, routine_ids)
+    loose = loose_units(pasted.statements, lowering.schema, options, excluded, routine_ids)
     _require_tables(module, lowering)
     target = Retargeting(options, lowering) if options.database is not options.dialect else None
     if target:

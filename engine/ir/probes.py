@@ -63,6 +63,9 @@ class ValueSite:
 
 class Probes:
     def __init__(self) -> None:
+        self.clear()
+
+    def clear(self) -> None:
         self.points: list[Point] = []
         self.sites: list[QuerySite | ValueSite] = []
         # The numbers of the sites that are inside a loop.

@@ -23,11 +23,20 @@ from engine.java.statements import Statements
 from engine.java.text import javadoc
 from engine.options import Dialect, Layer
 from engine.sql.module import Routine
+from engine.sql.source import own_fault
 from engine.sql.types import Kind, SqlType
 
 _BEAN_FIELDS = {SESSION: "session", ir.DYNAMIC: "dynamicSql", ir.DYNAMIC_IN: "dynamicSqlIn"}
 _LOGGER = "log"
 ROLLBACK_MARK = "RollbackMark"
+
+
+class Unwritable(Exception):
+    """A fault of ours in one routine's Java, which must not cost the user the others."""
+
+    def __init__(self, routine: Routine, fault: Exception) -> None:
+        super().__init__(str(own_fault(routine.statement.span, fault)))
+        self.routine = routine
 
 
 @dataclass(frozen=True)
@@ -154,7 +163,12 @@ class ServiceWriter:
         return _LOGGER
 
     def lines(self) -> list[str]:
-        methods = [line for routine in self.service.routines for line in self._methods(routine)]
+        methods = []
+        for lowered in self.service.routines:
+            try:
+                methods += self._methods(lowered)
+            except Exception as fault:
+                raise Unwritable(lowered.routine, fault) from fault
         name, statics = self.file.name, [line for _, line in self._constants.values()]
         if self._logs:
             factory = f"{self.file.use('LoggerFactory')}.getLogger({name}.class)"

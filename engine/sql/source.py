@@ -1,9 +1,11 @@
 """Script text, and places in it."""
 
 import re
+import traceback
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from engine.findings import Finding, Severity
 
@@ -64,3 +66,8 @@ class Untranslatable(Exception):
         super().__init__(f"{span}: {reason}")
         self.span = span
         self.reason = reason
+
+
+def own_fault(span: Span, fault: Exception) -> Untranslatable:
+    place = traceback.extract_tb(fault.__traceback__)[-1]
+    return Untranslatable(span, f"procport failed on it: {fault!r} in {Path(place.filename).name}:{place.lineno}")

@@ -1,9 +1,7 @@
 """Lowers a module's routines, each once, and a callee before its caller needs it."""
 
-import traceback
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from pathlib import Path
 
 from engine.graphs import reached
 from engine.ir.dependencies import Dependencies
@@ -29,7 +27,7 @@ from engine.sql import statement_tree as tree
 from engine.sql.catalog import Table
 from engine.sql.module import Module, Routine
 from engine.sql.oracle.scopes import Subprogram
-from engine.sql.source import Span, Untranslatable
+from engine.sql.source import Span, Untranslatable, own_fault
 from engine.sql.types import Kind, array_of
 from engine.sql.wide_marks import with_likely_cause
 
@@ -92,9 +90,7 @@ class ModuleLowering:
                 self._lowered[routine] = Untranslatable(routine.statement.span, "it is nested too deeply")
             except Exception as fault:
                 # A fault of ours in one routine must not cost the user the others.
-                place = traceback.extract_tb(fault.__traceback__)[-1]
-                reason = f"procport failed on it: {fault!r} in {Path(place.filename).name}:{place.lineno}"
-                self._lowered[routine] = Untranslatable(routine.statement.span, reason)
+                self._lowered[routine] = own_fault(routine.statement.span, fault)
             finally:
                 del self._under_way[routine]
         return self._lowered[routine]
@@ -234,6 +230,15 @@ class ModuleLowering:
         return any(each is routine or routine in self._reaching(each) for each in self._not_found_raisers)
 
     @cached_property
+    def database_may_run_out_of_rows(self) -> bool:
+        """Whether a trigger, or a function that a query calls, can fail a statement with NOT FOUND."""
+        triggers = [each for each in self.module.routines if each.kind == "trigger"]
+        raisers = self._not_found_raisers
+        return any(map(_may_raise_not_found, triggers)) or any(
+            caller.kind != "procedure" for each in raisers for caller in (each, *self._reaching(each))
+        )
+
+    @cached_property
     def _not_found_raisers(self) -> list[Routine]:
         def raises(survey: Survey) -> bool:
             statements = list(survey.walk())
@@ -255,3 +260,9 @@ class ModuleLowering:
                 if callee and "no data" not in callee.statuses:
                     callee.statuses.add("no data")
                     pending.append(callee)
+
+
+def _may_raise_not_found(trigger: Routine) -> bool:
+    """Read from its words, since a trigger is not parsed."""
+    words = words_of(trigger.body)
+    return ("fetch" in words and "handler" not in words) or ("signal" in words and "02000" in words)

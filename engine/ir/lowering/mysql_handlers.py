@@ -186,8 +186,10 @@ def _can_catch(ctx: Context, handler: Handler, body: Sequence[Stmt]) -> bool:
 
     def can_raise(condition: Condition) -> bool:
         if _is_no_data(condition):
-            return any(state is None or state.startswith("02") for state in states) or any(
-                ctx.module.may_run_out_of_rows(callee.routine) for callee in callees
+            return (
+                any(state is None or state.startswith("02") for state in states)
+                or any(ctx.module.may_run_out_of_rows(callee.routine) for callee in callees)
+                or (bool(callees or writes) and ctx.module.database_may_run_out_of_rows)
             )
         if condition.value in ("23000", "1062", "1451", "1452", "1048", "3819", "45000", "1644"):
             return bool(callees or writes or states & {None, condition.value} or (condition.kind == "code" and thrown))

@@ -7,6 +7,7 @@ from string import ascii_lowercase
 import pytest
 
 from engine.errors import InputError
+from engine.java.expressions import Expressions
 from engine.java.grouping import MOST_MAPPERS
 from engine.options import Dialect
 from tests.translate.harness import assert_refused, translate_text
@@ -55,6 +56,13 @@ def test_a_cursor_loop_is_a_for_loop(loop):
     text = java(mysql(CURSOR_LOOP % loop))
     assert "for (Integer id : accountMapper.listOpenId()) {\ncount++;\n}" in text
     assert "done" not in text
+
+
+def test_a_loop_that_an_exit_handler_ends_needs_no_label():
+    block = """BEGIN DECLARE EXIT HANDLER FOR NOT FOUND BEGIN END;
+        WHILE p_count < 3 DO FETCH cur INTO v_id; SET p_count = p_count + v_id; END WHILE; END;"""
+    text = java(mysql(CURSOR_LOOP % block))
+    assert "break;" in text and not re.search(r"break \w", text)
 
 
 def test_a_cursor_that_a_handler_closes_stays_a_cursor():
@@ -155,6 +163,15 @@ def test_a_caller_of_an_untranslated_routine_is_not_translated():
     assert "it calls b, which was not translated" in reasons[0]
     assert "nowhere, a procedure that the scripts do not define" in reasons[1]
     assert reasons[2] is None
+
+
+def test_a_fault_in_writing_one_routine_costs_only_it_and_its_callers(monkeypatch):
+    monkeypatch.setattr(Expressions, "when", lambda *_: 1 / 0)
+    routines = "CREATE PROCEDURE a() CALL b(1)", "CREATE PROCEDURE b(n INT) IF n > 0 THEN SELECT 1; END IF"
+    made = mysql(*routines, "CREATE PROCEDURE c() DO 1")
+    caller, faulty, other = made.manifest.units
+    assert "it calls b" in caller.reason and "procport failed on it: ZeroDivisionError" in faulty.reason
+    assert other.binding and "void c()" in java(made)
 
 
 def test_scripts_without_tables_name_those_that_are_needed():
