@@ -6,14 +6,20 @@ from django import conf
 from django.contrib.auth.hashers import PBKDF2PasswordHasher
 from django.db import connection
 
+from agent import workbench
 from config.database import connected
 from config.garbage import collect_less
+from engine.java.junit import running
 from engine.options import Dialect
+from engine.proof import probed_java, prove
+from engine.proof.own import link
+from engine.proof.target import rehearsal
 from engine.toolchain.home import server_account
 from engine.toolchain.lifetime import using_server
 from engine.toolchain.platform_servers import launch_redis
 from engine.toolchain.servers import sandbox_server
-from tests.warm import lent_to_procport
+from engine.tools import runner
+from tests import warm
 
 
 class QuickHasher(PBKDF2PasswordHasher):
@@ -61,7 +67,13 @@ def _quick_passwords():
 
 @pytest.fixture(scope="session", autouse=True)
 def _warm_programs():
-    with lent_to_procport():
+    """Lends them to procport too, where it runs in this process."""
+    with warm.started, pytest.MonkeyPatch.context() as patch:
+        for module in (workbench, probed_java, runner):
+            patch.setattr(module, "Jvm", warm.warm_jvm)
+        patch.setattr(link, "Jvm", warm.warm_bridge)
+        for module in (prove, rehearsal, running):
+            patch.setattr(module, "sandbox_server", warm.warm_server)
         yield
 
 

@@ -6,21 +6,15 @@ The commands and workers that tests start as processes get new ones, as a user's
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 
-import pytest
-
-from agent import workbench
-from engine.java.junit import running
 from engine.options import Dialect
-from engine.proof import probed_java, prove
-from engine.proof.target import rehearsal
 from engine.toolchain.jvm import Jvm
 from engine.toolchain.servers import sandbox_server
-from engine.tools import runner
 
 # By whether they compile for themselves, since only those have the compiler loaded.
 _idle_jvms = defaultdict(list)
+_idle_bridges = []
 _idle_servers = defaultdict(list)
-_running = ExitStack()
+started = ExitStack()
 
 
 class _Borrowed(Jvm):
@@ -34,24 +28,29 @@ def warm_jvm(*, compiler=None):
         jvm = idle.pop()
         jvm._compiler = compiler
     else:
-        _running.callback(Jvm.close, jvm := _Borrowed(compiler=compiler))
+        started.callback(Jvm.close, jvm := _Borrowed(compiler=compiler))
     return jvm
+
+
+class _Bridge(Jvm):
+    def close(self):
+        """Ending the process would end its connections."""
+        for name in ("keeper", "script", "session"):
+            self.request("bridge", link=name)
+        if self not in _idle_bridges:
+            _idle_bridges.append(self)
+
+
+def warm_bridge():
+    if not _idle_bridges:
+        _idle_bridges.append(_Bridge())
+        started.callback(Jvm.close, _idle_bridges[0])
+    return _idle_bridges.pop()
 
 
 @contextmanager
 def warm_server(dialect):
-    """After a failure it is not handed on, since anything may be left on it."""
     idle = _idle_servers[Dialect(dialect)]
-    server = idle.pop() if idle else _running.enter_context(sandbox_server(dialect))
+    server = idle.pop() if idle else started.enter_context(sandbox_server(dialect))
     yield server
     idle.append(server)
-
-
-@contextmanager
-def lent_to_procport():
-    with _running, pytest.MonkeyPatch.context() as patch:
-        for module in (workbench, probed_java, runner):
-            patch.setattr(module, "Jvm", warm_jvm)
-        for module in (prove, rehearsal, running):
-            patch.setattr(module, "sandbox_server", warm_server)
-        yield

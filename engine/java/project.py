@@ -46,6 +46,9 @@ _MYSQL_NUMBERS = {
 # It only saves round trips, so projects with and without it mean the same.
 FEWER_ROUND_TRIPS = "useLocalSessionState=true"
 _MYSQL_SPEED = {FEWER_ROUND_TRIPS: "The driver does not ask the server before each write whether it is read-only."}
+_POSTGRES_TEXT = {
+    "prepareThreshold=0": "A value such as a `timetz` or a `point` reads the same however often a query has run."
+}
 # What the generated code needs of its connection, and why, where it runs on the source's kind of database.
 JDBC_FLAGS = {
     Dialect.MYSQL: {
@@ -53,7 +56,7 @@ JDBC_FLAGS = {
         **_MYSQL_NUMBERS,
         **_MYSQL_SPEED,
     },
-    Dialect.POSTGRES: {},
+    Dialect.POSTGRES: _POSTGRES_TEXT,
     Dialect.ORACLE: {},
     Dialect.TSQL: {"sendTimeAsDatetime=false": "A `time` value is sent as one, and can be compared with a column."},
 }
@@ -69,6 +72,7 @@ _RETARGETED_FLAGS = {
     Dialect.POSTGRES: {
         "autosave=always": "A failed statement undoes only itself, as it did, and leaves the transaction usable.",
         "cleanupSavepoints=true": "The savepoints behind that are released, so that a long transaction can go on.",
+        **_POSTGRES_TEXT,
     },
 }
 

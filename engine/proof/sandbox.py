@@ -176,6 +176,9 @@ class Sandbox:
         except ServerError as error:
             raise NotRun(f"The server refuses its rows: {error}") from None
         mark, stamps = self._tables.mark(), self._tables.stamps()
+        if mark is not None and self._tables.structure() != self._structure:
+            # A trigger has done that, and it must be undone even if the call writes nothing.
+            mark = None
         return _Before(stamps, {table: self._rows(table) for table in _filled(stamps)}, mark)
 
     def _note_seed(self) -> None:

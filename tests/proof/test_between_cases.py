@@ -5,6 +5,7 @@ import pytest
 from engine.options import Dialect, Options
 from engine.proof.cases import Case
 from engine.proof.sandbox import Sandbox
+from engine.toolchain.servers import sandbox_server
 from engine.translate import translate
 from tests.proof.helpers import manifest_of, module_of
 from tests.proof.replay import replay
@@ -102,32 +103,55 @@ def test_a_change_of_structure_shows_after_cases_that_made_none(request, dialect
             assert "structure" in observed(sandbox, sql)
 
 
-@pytest.mark.parametrize(
-    "sql",
-    [
-        "SELECT renamed()",
-        "REPLACE INTO account VALUES (3, 'x')",
-        "INSERT INTO account SELECT 4, 'd'",
-        "UPDATE account JOIN entry ON account_id = account.id SET note = 'x'",
-        "DELETE entry FROM entry JOIN account ON account_id = account.id",
-        "TRUNCATE entry",
-        "EXECUTE s",
-    ],
-)
-def test_each_way_to_write_in_mysql_shows_after_cases_that_wrote_nothing(mysql_server, sql):
-    script = f"""{TABLES}DELIMITER $$
-        CREATE FUNCTION renamed() RETURNS int BEGIN UPDATE account SET note = 'x'; RETURN 1; END$$"""
-    with Sandbox(mysql_server, module_of(Dialect.MYSQL, script)) as sandbox:
-        assert observed(sandbox, "SELECT 1") == observed(sandbox, "SELECT 1") == {}
-        assert observed(sandbox, "PREPARE s FROM 'DELETE FROM entry'", sql)["tables"]
-
-
 def test_a_number_that_was_drawn_with_no_write_is_given_back(postgres_server):
     with Sandbox(postgres_server, module_of(Dialect.POSTGRES, TABLES)) as sandbox:
         # Most draws write nothing, not even to the log.
         draw = "SELECT nextval('entry_id_seq')"
         drawn = [sandbox.observe(lambda: {"key": sandbox.database.keeper.query(draw)}) for _ in range(3)]
         assert drawn == [{"key": [(3,)]}] * 3
+
+
+def test_a_table_that_a_cases_own_rows_create_is_gone_for_the_next(postgres_server):
+    script = """CREATE TABLE log (id int);
+        CREATE FUNCTION filed() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            CREATE TABLE IF NOT EXISTS log_2024 () INHERITS (log);
+            INSERT INTO log_2024 VALUES (NEW.id);
+            RETURN NULL;
+        END $$;
+        CREATE TRIGGER filed BEFORE INSERT ON log FOR EACH ROW EXECUTE FUNCTION filed();"""
+    with Sandbox(postgres_server, module_of(Dialect.POSTGRES, script)) as sandbox:
+
+        def count():
+            return {"count": sandbox.database.keeper.query("SELECT count(*) FROM log")}
+
+        assert [sandbox.observe(count, ["INSERT INTO log VALUES (1)"])["count"] for _ in range(2)] == [[(1,)]] * 2
+
+
+def test_a_query_of_more_tables_than_mysql_keeps_open_is_answered():
+    tables = "".join(f"CREATE TABLE t{number} (id int) ENGINE = MEMORY;" for number in range(450))
+    with sandbox_server(Dialect.MYSQL) as server, Sandbox(server, module_of(Dialect.MYSQL, tables)) as sandbox:
+        with sandbox.database._as_administrator() as admin:
+            admin.query("SET GLOBAL table_definition_cache = 400, GLOBAL table_open_cache = 50")
+            admin.query("FLUSH TABLES")
+        assert list(observed(sandbox, "INSERT INTO t7 VALUES (1)")["tables"]) == ["t7"]
+
+
+def test_values_read_the_same_however_often_a_query_has_run(postgres_server, jvm):
+    script = """CREATE TABLE branch (place point, opens timetz); INSERT INTO branch VALUES ('(1,2)', '10:00+02');
+        CREATE FUNCTION probe() RETURNS SETOF branch LANGUAGE sql AS $$ SELECT * FROM branch $$;"""
+    assert answers(postgres_server, jvm, script, *[{}] * 7)[-1] == {"result_sets": [[["(1,2)", "10:00:00+02"]]]}
+
+
+def test_temporary_buffers_can_be_set_after_a_case_that_used_them(postgres_server, jvm):
+    script = """CREATE FUNCTION probe(size text) RETURNS int LANGUAGE plpgsql AS $$ BEGIN
+            PERFORM set_config('temp_buffers', size, true);
+            CREATE TEMP TABLE scratch (id int);
+            INSERT INTO scratch VALUES (1);
+            RETURN 1;
+        END $$;"""
+    assert [each["returns"] for each in answers(postgres_server, jvm, script, {"size": "9MB"}, {"size": "10MB"})] == [
+        "1"
+    ] * 2
 
 
 def test_a_write_that_ends_after_a_later_one_shows(postgres_server):

@@ -31,6 +31,8 @@ _CLASH_OF_TYPES = re.compile(
 )
 _CLIENT_ERRORS = range(2000, 3000)
 _MOST_PREPARED = 100
+# As for a query of more tables than the server keeps the definitions of.
+_CANNOT_STAY_PREPARED = 1615
 # A stopped clock stands at this many seconds after 1970.
 CLOCK = calendar.timegm(NOW.timetuple())
 
@@ -116,7 +118,12 @@ class Connection:
             name = f"often_{len(self._prepared)}"
             self.query(f"PREPARE {name} FROM %s", sql)
             self._prepared[sql] = name
-        return self.query(f"EXECUTE {self._prepared[sql]}")
+        try:
+            return self.query(f"EXECUTE {self._prepared[sql]}")
+        except ServerError as error:
+            if error.number != _CANNOT_STAY_PREPARED:
+                raise
+            return self.query(sql)
 
     def result_sets(self, sql: str) -> list[list[Row]]:
         sets = []

@@ -1,7 +1,6 @@
 """Reads MySQL's tables and puts the seed rows back."""
 
 import json
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
@@ -27,10 +26,11 @@ _STRUCTURE = (
     """SELECT JSON_ARRAYAGG(CONCAT('index ', table_name, '.', index_name, ' ', IFNULL(column_name, expression)))
     FROM information_schema.statistics WHERE table_schema IN %s""",
 )
-# The server counts every statement by its kind, also inside a routine, and whether or not it succeeds.
-_COUNTS = "SHOW GLOBAL STATUS WHERE variable_name IN %s AND value <> '0'"
-_DDL = re.compile(r"Com_(?:alter|create|drop|import|rename)_(?!trigger)")
-_WRITE = re.compile(r"Com_(?:alter|create|drop|import|rename|insert|replace|update|delete|truncate|load|xa)")
+# The rows that were written in the data dictionary. Unlike the counts of statements, these are not summed over the
+# connections, which is wrong for a moment while one closes.
+_DICTIONARY_WRITES = """
+    SHOW GLOBAL STATUS WHERE variable_name
+    IN ('Innodb_system_rows_inserted', 'Innodb_system_rows_updated', 'Innodb_system_rows_deleted')"""
 _COUNTERS = """
     SELECT table_schema, table_name, auto_increment FROM information_schema.tables
     WHERE table_schema IN {} AND table_name IN {}"""
@@ -52,10 +52,8 @@ class MysqlTables(Tables):
         self._keeper = keeper
         self._names = names
         self._spellings = spellings
-        self._counters_set = 0
+        self._own_writes = 0
         self._structure = Remembered[set[str]]()
-        kinds = [kind for kind, _ in keeper.query("SHOW GLOBAL STATUS LIKE 'Com%'")]
-        self._ddl, self._writes = (list(filter(each.match, kinds)) for each in (_DDL, _WRITE))
         keeper.query(_SESSION)
         self.find_tables()
         self._copies: dict[str, str] = {}
@@ -95,17 +93,22 @@ class MysqlTables(Tables):
             digest = f"SUM(CAST(CONV(LEFT(MD5(CONCAT_WS(',', {values})), 16), 16, 10) AS UNSIGNED))"
             self._digests.append(f"SELECT {len(self._digests)}, COUNT(*), {digest} FROM {self._at(name)}")
 
-    def mark(self) -> object:
-        """A write counts when it is made and not when it is committed, but no transaction outlasts its case."""
-        return self._count(self._writes)
-
     def structure(self) -> set[str]:
-        # Setting a counter back is an ALTER TABLE, but changes no structure.
-        return self._structure.as_of(self._count(self._ddl) - self._counters_set, self._read_structure)
+        if (writes := self._dictionary_writes()) is None:
+            return self._read_structure()
+        return self._structure.as_of(writes - self._own_writes, self._read_structure)
 
-    def _count(self, kinds: list[str]) -> int:
-        query = _COUNTS % self._keeper.literal(kinds)
-        return sum(int(count) for _, count in self._keeper.query_often(query))
+    def _dictionary_writes(self) -> int | None:
+        """None on a server that does not count them."""
+        counts = [int(count) for _, count in self._keeper.query_often(_DICTIONARY_WRITES)]
+        return sum(counts) if counts else None
+
+    @contextmanager
+    def _keeping_structure(self) -> Iterator[None]:
+        """Around DDL that leaves every column and index as it is."""
+        before = self._dictionary_writes() or 0
+        yield
+        self._own_writes += (self._dictionary_writes() or 0) - before
 
     def _read_structure(self) -> set[str]:
         # One value for each, since the driver takes longer over thousands of rows than the server does.
@@ -163,8 +166,8 @@ class MysqlTables(Tables):
         """A rollback does not give back the numbers that it took."""
         for place, counter in self._read_counters(only).items():
             if counter != wanted.get(place, 1):
-                self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {wanted.get(place, 1)}")
-                self._counters_set += 1
+                with self._keeping_structure():
+                    self._keeper.query(f"ALTER TABLE {quoted(*place)} AUTO_INCREMENT = {wanted.get(place, 1)}")
         for name, key in self._sequences.items() - self._read_sequences().items():
             self._keeper.query(f"UPDATE {self._sequence_table} SET next_value = %s WHERE name = %s", key, name)
 
@@ -187,14 +190,15 @@ class MysqlTables(Tables):
     def _without_triggers(self, place: Place) -> Iterator[None]:
         """MySQL cannot switch a trigger off."""
         triggers = self._triggers.get(place, [])
-        for name, _, _ in triggers:
-            self._keeper.query(f"DROP TRIGGER {quoted(place[0], name)}")
-        yield
-        for _, sql_mode, definition in triggers:
-            self._keeper.query(f"USE {quoted(place[0])}")
-            self._keeper.query("SET sql_mode = %s", sql_mode)
-            self._keeper.query(definition)
-            self._keeper.query(_SESSION)
+        with self._keeping_structure() if triggers else nullcontext():
+            for name, _, _ in triggers:
+                self._keeper.query(f"DROP TRIGGER {quoted(place[0], name)}")
+            yield
+            for _, sql_mode, definition in triggers:
+                self._keeper.query(f"USE {quoted(place[0])}")
+                self._keeper.query("SET sql_mode = %s", sql_mode)
+                self._keeper.query(definition)
+                self._keeper.query(_SESSION)
 
     def _at(self, table: str) -> str:
         return quoted(*self._places[table])

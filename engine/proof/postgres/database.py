@@ -26,8 +26,11 @@ from engine.toolchain.servers import Server
 _IGNORED_SETTING = re.compile(r"client_encoding|\bNAMES\b|check_function_bodies|search_path", re.I)
 # SQL that was retargeted from MySQL reads the time from this setting, where it is set.
 STOPPING_MYSQLS_CLOCK = f"SET mysql.timestamp = '{CLOCK}'"
-# What could tell a session after DISCARD ALL from a new one: a setting of the user's own is then '' and not missing.
-_SEES_EARLIER_CASES = re.compile(r"current_setting|setseed|\bSHOW\s+\"?\w+\"?\.", re.I)
+# What DISCARD ALL does not undo: a setting of the user's own is then '' and not missing, the random numbers go on
+# from their seed, and a session that has had a temporary table keeps its schema and its buffers.
+_SEES_EARLIER_CASES = re.compile(
+    r'current_setting|\bSHOW\s+"?\w+"?\.|setseed|temp_buffers|pg_my_temp_schema|current_schemas', re.I
+)
 _ALL_TRIGGERS = re.compile(r"\b(DISABLE|ENABLE)\s+TRIGGER\s+ALL\s*\Z", re.I)
 _ROUTINES = f"""
     SELECT oid, oid::regprocedure::text FROM pg_proc

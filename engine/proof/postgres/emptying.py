@@ -12,9 +12,10 @@ from engine.proof.postgres.connection import FIRST_USER_OID, IS_OWN, Connection,
 # The first release with pg_clear_relation_stats.
 _CLEARS_STATISTICS = 180000
 # With whether DELETE and VACUUM would leave each as TRUNCATE does: no trigger or rule acts on a replica's DELETE,
-# and no index keeps pages or statistics by which the planner would choose otherwise.
+# and no index keeps pages or statistics by which the planner would choose otherwise. Long values are not vacuumed.
 _WITH_PAGES = f"""
     SELECT n.nspname, c.relname, pg_relation_size(c.oid) <= 16384 AND NOT c.relhasrules
+           AND coalesce(pg_relation_size(nullif(c.reltoastrelid, 0)), 0) <= 1048576
            AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgenabled IN ('A', 'R'))
            AND NOT EXISTS (SELECT FROM pg_index JOIN pg_class i ON i.oid = indexrelid JOIN pg_am a ON a.oid = i.relam
                            WHERE indrelid = c.oid AND (indpred IS NOT NULL OR a.amname <> 'btree'))

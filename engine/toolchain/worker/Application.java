@@ -32,7 +32,7 @@ final class Application implements AutoCloseable {
     @EnableTransactionManagement(proxyTargetClass = true)
     static class Transactions {}
 
-    // No pool: a case must find nothing on its connection from an earlier one.
+    // No pool: a case's connection is new, or the spare, which the server has reset.
     private final DriverManagerDataSource dataSource = new DriverManagerDataSource() {
         @Override
         public Connection getConnection() throws SQLException {

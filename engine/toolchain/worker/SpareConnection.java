@@ -62,6 +62,8 @@ final class SpareConnection implements AutoCloseable {
         try (Statement statement = connection.createStatement()) {
             if (connection instanceof JdbcConnection mysql) {
                 mysql.resetServerState();
+                // The reset spares FOUND_ROWS(), which the driver's own first query leaves at 1.
+                statement.execute("SELECT 1");
                 statement.execute("USE `" + catalog.replace("`", "``") + "`");
             } else {
                 statement.execute("DISCARD ALL");
