@@ -1,6 +1,7 @@
 """Cases a second: the proof, which runs both sides, against running the original alone in a new database each time.
 
-Both run a module's written cases, on the same servers. The JVM is running, and the proof has loaded its databases.
+Both run a module's written cases on the same servers, the proof ten times over.
+The JVM is running, and the proof has loaded its databases.
 """
 
 import time

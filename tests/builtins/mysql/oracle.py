@@ -177,9 +177,8 @@ def _describe(check):
 
 
 def connect(server):
-    return pymysql.connect(
-        host=server.host, port=server.port, user=server.admin_user, password=server.admin_password, autocommit=True
-    )
+    login = {"user": server.admin_user, "password": server.admin_password}
+    return pymysql.connect(host=server.host, port=server.port, **login, autocommit=True, ssl_disabled=True)
 
 
 def _create(cursor, check, value):
