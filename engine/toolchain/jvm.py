@@ -25,8 +25,6 @@ from engine.toolchain.room import needing_room
 BUILD_SECONDS = 1800
 MAPPER_SECONDS = 300
 START_SECONDS = 300
-# Its sources, the trusted paths among them, and whether it runs on MyBatis-Plus.
-_Project = tuple[dict[str, str], list[str], bool]
 _SAMPLE = Path(__file__).with_name("sample")
 JVM_OPTIONS = (
     "-Xmx1500m",
@@ -78,7 +76,7 @@ class Jvm:
         self._process: subprocess.Popen[bytes] | None = None
         self._scratch = tempfile.TemporaryDirectory(prefix="procport-jvm-")
         self._folder = Path(self._scratch.name)
-        self._compiled: tuple[_Project, Compilation] | None = None
+        self._compiled: tuple[tuple[dict[str, str], list[str], bool], Compilation] | None = None
         self._formatted: dict[str, str] = {}
         self._runs_spring = False
 
@@ -113,10 +111,7 @@ class Jvm:
         `trusted` are the paths of procport's own additions to a project, which the gate does not judge.
         """
         sources = {path: text for path, text in files.items() if path.startswith("src/main/")}
-        with self._turn:
-            return self._compile((sources, sorted(trusted), uses_plus(files)))
-
-    def _compile(self, key: _Project) -> Compilation:
+        key = sources, sorted(trusted), uses_plus(files)
         if self._compiled is None or self._compiled[0] != key:
             self._compiled = None
             try:

@@ -94,8 +94,8 @@ def test_emptying_fires_no_trigger_even_one_that_always_does(postgres_server):
     ],
 )
 def test_a_change_of_structure_shows_after_cases_that_made_none(request, dialect, sql):
-    widen = "CREATE PROCEDURE widen() BEGIN PREPARE s FROM 'ALTER TABLE account ADD extra int'; EXECUTE s; END;"
-    module = module_of(Dialect(dialect), TABLES + f"DELIMITER $$\n{widen[:-1]}$$" * (dialect == "mysql"))
+    widen = "CREATE PROCEDURE widen() BEGIN PREPARE s FROM 'ALTER TABLE account ADD extra int'; EXECUTE s; END"
+    module = module_of(Dialect(dialect), TABLES + f"DELIMITER $$\n{widen}$$" * (dialect == "mysql"))
     with Sandbox(request.getfixturevalue(f"{dialect}_server"), module) as sandbox:
         added = {"tables": {"entry": {"removed": [], "added": [["3", "3"]]}}}
         for _ in range(2):

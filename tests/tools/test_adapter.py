@@ -115,7 +115,7 @@ def test_on_another_database(bank, postgres_server):
     tool = next(each for each in toolset.tools if each.name == "open_account")
     with (
         live_database(postgres_server, "moved", [files[script_path(options)], customer]) as live,
-        closing(Runner(files, options, live_server(live.url(), options, "URL"), warm_jvm())) as runner,
+        closing(Runner(files, options, live_server(live.url(), options, "URL"))) as runner,
     ):
         written = [runner.write(tool, opening, Actor("ada"), 5, accept) for accept in (None, bool, None)]
     assert [(each.result["result"], len(each.changes)) for each in written] == [
@@ -159,7 +159,7 @@ def test_oracle_and_tsql_on_their_target(request, dialect, target):
 
     with (
         live_database(request.getfixturevalue(f"{target}_server"), "moved", statements) as live,
-        closing(Runner(files, options, live_server(live.url(), options, "URL"), warm_jvm())) as runner,
+        closing(Runner(files, options, live_server(live.url(), options, "URL"))) as runner,
     ):
         for accept in (None, bool):
             assert len(runner.write(write, given(write, id=1, amount="0.10"), Actor("ada"), 5, accept).changes) == 1

@@ -32,7 +32,6 @@ from engine.translate import translate
 from modules.models import BusinessModule
 from tests.service.bank import person
 from tests.tools.conftest import Live, live_database, without_routines
-from tests.warm import warm_jvm
 
 NEWCOMER = {"name": "Ann", "hash": "very-secret", "body": "hello"}
 SEEDS = ", ".join(f"('m{n}', 'hash-of-{n}')" for n in range(1, 31))
@@ -58,7 +57,7 @@ def club(request):
     schema = [*without_routines(module), module.routines[0].statement.span.text]
     with (
         live_database(request.getfixturevalue(f"{dialect}_server"), "club", schema) as live,
-        closing(Runner(files, options, live_server(live.url(), options, "URL"), warm_jvm())) as runner,
+        closing(Runner(files, options, live_server(live.url(), options, "URL"))) as runner,
     ):
         runner.start()
         yield Club({tool.name: tool for tool in toolset.tools}, runner, live, schema)
